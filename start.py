@@ -1,0 +1,144 @@
+"""Set the course up in .venv, then open it.
+
+python start.py [JupyterLab options]     open lesson 00
+python start.py test [pytest options]    run the tests
+"""
+
+# Even Python 2.7 must parse this file to reach the version message. So types are comments, and
+# there are no f-strings and no [*unpacking].
+# ruff: noqa: RUF005, UP036
+import sys
+
+if sys.version_info < (3, 11):
+    sys.exit(
+        "This course needs Python 3.11 or newer, and this is Python " + sys.version.split()[0] + "."
+        "\nInstall a newer one from https://www.python.org/downloads/ and run start.py with it."
+    )
+
+import hashlib
+import os
+import signal
+import subprocess
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+WINDOWS = os.name == "nt"
+PYTHON = VENV / ("Scripts/python.exe" if WINDOWS else "bin/python")
+STAMP = VENV / "installed-by-start.txt"
+UNFINISHED = "unfinished"
+
+LAB_DEFAULTS = {
+    "--LabApp.default_url": "/lab/tree/notebooks/00_start_here.ipynb",
+    "--ServerApp.root_dir": str(ROOT),
+    # Each of these three would otherwise call out to the internet.
+    "--LabApp.news_url": "None",
+    "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager": "readonly",
+}
+
+
+def environment():
+    # type: () -> dict[str, str]
+    """The user's environment, with .venv's programs, packages and kernel ahead of any others."""
+    variables = dict(os.environ, VIRTUAL_ENV=str(VENV))
+    for name in ("PYTHONHOME", "PYTHONPATH"):
+        variables.pop(name, None)
+    for name, first in (("PATH", PYTHON.parent), ("JUPYTER_PATH", VENV / "share" / "jupyter")):
+        variables[name] = os.pathsep.join(filter(None, [str(first), variables.get(name)]))
+    return variables
+
+
+def succeeds(*arguments):
+    # type: (str) -> bool
+    """Run .venv's Python with these arguments."""
+    try:
+        return subprocess.call((str(PYTHON),) + arguments, cwd=ROOT, env=environment()) == 0
+    except OSError:
+        return False
+
+
+def wanted_stamp():
+    # type: () -> str
+    """Where the environment belongs, and a digest of what belongs in it."""
+    pins = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
+    return ROOT.as_uri() + "\n" + hashlib.sha256(pins).hexdigest()
+
+
+def install():
+    # type: () -> str | None
+    """Install the pinned packages and the course. Returns what went wrong, if anything did."""
+    if not succeeds("-m", "ensurepip", "--default-pip"):
+        return "This Python cannot install pip. On Debian or Ubuntu: sudo apt install python3-venv"
+    pip = ("-m", "pip", "install", "--disable-pip-version-check", "--no-user")
+    if not succeeds(*pip + ("-r", "requirements.txt", "-e", ".")):
+        return "The install failed; pip says why above. It needs the internet and 1 GB of disk."
+    # Python 3.11 reads this link to the course in the system's encoding, which on Windows garbles
+    # a path with accents. A relative path has none.
+    for link in VENV.rglob("*agent_loop_course.pth"):
+        link.write_text(os.path.relpath(ROOT, link.parent) + "\n", encoding="utf-8")
+    return None
+
+
+def set_up():
+    # type: () -> None
+    """Bring .venv up to date: in place if it is sound, to keep what the user added to it."""
+    wanted = wanted_stamp()
+    found = STAMP.read_text(encoding="utf-8") if STAMP.exists() else ""
+    moved_or_unfinished = found.partition("\n")[0] not in ("", ROOT.as_uri())
+    if moved_or_unfinished or not succeeds("-c", "import sys; exit(sys.version_info < (3, 11))"):
+        venv.create(VENV, clear=True, symlinks=not WINDOWS)
+        found = UNFINISHED
+    if found == wanted:
+        return
+    sys.stderr.write("Installing the course into .venv. This takes a few minutes, once.\n")
+    STAMP.write_text(UNFINISHED, encoding="utf-8")
+    problem = install()
+    STAMP.write_text(found if problem else wanted, encoding="utf-8")
+    if problem:
+        sys.exit(problem + "\nThen run start.py again.")
+
+
+def command(arguments):
+    # type: (list[str]) -> list[str]
+    """What .venv's Python is to run. The user's options win over ours."""
+    if arguments[:1] == ["test"]:
+        return ["-m", "pytest", "-n", "2", "--dist", "loadfile"] + arguments[1:]
+    given = {argument.partition("=")[0] for argument in arguments}
+    options = [name + "=" + value for name, value in LAB_DEFAULTS.items() if name not in given]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.append("--allow-root")  # A container often has no other user.
+    return ["-m", "jupyterlab"] + options + arguments
+
+
+def hand_over(arguments):
+    # type: (list[str]) -> None
+    """Become .venv's Python, so that Ctrl+C and the exit code are its own."""
+    os.chdir(ROOT)
+    program = [str(PYTHON)] + arguments
+    if WINDOWS:
+        signal.signal(signal.SIGINT, lambda number, frame: None)
+        sys.exit(subprocess.call(program, env=environment()))
+    os.execve(PYTHON, program, environment())
+
+
+def main(arguments):
+    # type: (list[str]) -> None
+    if arguments in (["-h"], ["--help"]):
+        print(__doc__)
+        return
+    try:
+        set_up()
+    except KeyboardInterrupt:
+        sys.exit("\nStopped. Run start.py again to finish the install.")
+    except (OSError, ValueError) as error:
+        sys.exit(
+            "Could not set up .venv: " + str(error) + "\nKeep start.py in the course's folder, in "
+            "a place where you may write, and close any program that is using .venv."
+        )
+    hand_over(command(arguments))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
