@@ -1,0 +1,11 @@
+from langchain.agents import create_agent  # LangGraph's ready-made agent lives here
+from langchain_openai import ChatOpenAI
+from pydantic import SecretStr
+from task import INSTRUCTIONS, Runner, Tools
+
+
+def build(url: str, tools: Tools, steps: int | None) -> Runner:
+    """`steps` is not needed: the default limit is thousands of steps."""
+    model = ChatOpenAI(model="scripted", base_url=url, api_key=SecretStr("none"))
+    agent = create_agent(model, tools, system_prompt=INSTRUCTIONS)
+    return lambda goal: agent.invoke({"messages": [("user", goal)]})["messages"][-1].content
