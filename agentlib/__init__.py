@@ -1,0 +1,40 @@
+"""A small agent runtime, written to be read. Start with loop.py."""
+
+from agentlib.agent import Agent
+from agentlib.approval import answer, approve, ask_user, deny, edit
+from agentlib.cost import Price
+from agentlib.idempotency import IdempotencyKey
+from agentlib.limits import Limits
+from agentlib.messages import Call, Reply
+from agentlib.models.base import Model, ModelError
+from agentlib.models.chat import ChatModel
+from agentlib.models.choose import choose_model
+from agentlib.models.responses import ResponsesModel
+from agentlib.models.scripted import ScriptedModel
+from agentlib.models.simulated import SimulatedModel
+from agentlib.run import Run
+from agentlib.tools import Tool, tool
+
+__all__ = [
+    "Agent",
+    "Call",
+    "ChatModel",
+    "IdempotencyKey",
+    "Limits",
+    "Model",
+    "ModelError",
+    "Price",
+    "Reply",
+    "ResponsesModel",
+    "Run",
+    "ScriptedModel",
+    "SimulatedModel",
+    "Tool",
+    "answer",
+    "approve",
+    "ask_user",
+    "choose_model",
+    "deny",
+    "edit",
+    "tool",
+]

@@ -1,0 +1,1 @@
+"""The worlds that the course's agents work in."""

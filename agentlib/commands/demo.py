@@ -1,0 +1,59 @@
+"""Run the quote agent in this terminal. It asks before it sends."""
+
+import argparse
+import textwrap
+from contextlib import suppress
+
+from agentlib import Call
+from agentlib.cost import dollars
+from agentlib.messages import visible
+from agentlib.paths import data
+from agentlib.scenarios.quotes import GOAL, Outbox, quote_agent
+from agentlib.scenarios.quotes.mail import Smtp
+from agentlib.scenarios.quotes.reader import money, read_quotes
+from agentlib.views.words import headline, model_calls
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", help="your own quotes: a folder, or one table")
+    parser.add_argument("--yes", action="store_true", help="approve the email without asking")
+    parser.add_argument("--goal", default=GOAL, help="default: %(default)s")
+    parser.add_argument("--outbox", default="outbox", help="where .eml files go (%(default)s)")
+    parser.add_argument("--save", metavar="FILE", help="save the run, to open it in the stepper")
+
+
+def main(args: argparse.Namespace) -> int:
+    folder = args.path or data("quotes")
+    quotes = read_quotes(folder)  # a troubled file stops us before any model is paid
+    outbox = Outbox(args.outbox, Smtp.configured())
+    already_there = len(outbox.messages())
+
+    def ask(call: Call) -> bool:
+        for each in sorted(quotes, key=lambda quote: quote.total)[:10]:
+            total = money(each.total, each.currency)
+            say(f"{each.supplier}: {total} ({each.file}, {each.where})", "     ")
+        for name, value in call.arguments.items():
+            say(f"{name}: {value}", "   | ")
+        how = f"by SMTP through {outbox.smtp.host}" if outbox.smtp else "to the practice outbox"
+        with suppress(EOFError):
+            return args.yes or input(f"   Send this {how}? [y/N] ").strip().lower() in ("y", "yes")
+        print()
+        return False
+
+    agent = quote_agent(folder, outbox, approve=ask)
+    run = agent.start(args.goal)
+    say(f"Goal: {run.goal}\nModel: {run.model}\n")
+    try:
+        for number, event in enumerate(agent.events(run), 1):
+            say(f"{number}. {event.kind.title():9} {headline(event)}")
+    finally:
+        if args.save:
+            run.save(args.save)
+    say(f"\n{run.answer or run.reason}\n{model_calls(run)}; cost {dollars(run.usd)}.")
+    sent = len(outbox.messages()) - already_there
+    say(f"The email is in {outbox.folder}" if sent else "No email was sent.")
+    return 0 if run.status == "done" else 1
+
+
+def say(text: str, margin: str = "") -> None:
+    print(textwrap.indent(visible(text), margin))

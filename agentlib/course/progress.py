@@ -1,0 +1,47 @@
+"""Which exercises have been passed: one empty file for each, beside the notebooks."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from agentlib.course.exercise import Exercise
+from agentlib.paths import course_folder
+from agentlib.views.html import Html, grid, join, note
+
+FORMAT = "v1"
+
+
+def notebooks() -> dict[int, Path]:
+    """The lessons, by number. Each has a folder of solutions, which a learner's copy has not."""
+    folder = course_folder() / "notebooks"
+    names = sorted(each.name for each in (folder / "solutions").glob("[0-9][0-9]_*"))
+    return {int(name[:2]): folder / f"{name}.ipynb" for name in names}
+
+
+def content(number: int) -> ModuleType:
+    return import_module(f"agentlib.course.lessons.lesson_{number:02}")
+
+
+def marker(number: int, name: str) -> Path:
+    return Path(".progress", FORMAT, f"{number:02}-{name}")
+
+
+def record_pass(number: int, name: str) -> None:
+    with suppress(OSError):  # a read-only folder must not turn a pass into an error
+        marker(number, name).parent.mkdir(parents=True, exist_ok=True)
+        marker(number, name).touch()
+
+
+def progress() -> Html:
+    """Show the exercises passed so far, in every lesson."""
+    rows, passed, total = [], 0, 0
+    for number, notebook in notebooks().items():
+        exercises: Sequence[Exercise] = content(number).EXERCISES
+        left = [each.name for each in exercises if not marker(number, each.name).exists()]
+        done = len(exercises) - len(left)
+        rows.append([notebook.stem, f"{done} of {len(exercises)}", ", ".join(left) or "nothing"])
+        passed, total = passed + done, total + len(exercises)
+    summary = f"You have passed {passed} of {total} exercises."
+    return Html(join([note(summary), grid(rows, ["lesson", "passed", "still to do"])]), summary)

@@ -1,0 +1,107 @@
+"""From one call to its one result, whatever the model asked for and whatever the tool does."""
+
+from __future__ import annotations
+
+import inspect
+import time
+from copy import deepcopy
+from typing import TYPE_CHECKING
+
+from agentlib.deadline import OutOfTime, within
+from agentlib.events import Act, Observe, Outcome
+from agentlib.idempotency import Ledger, key_for
+from agentlib.messages import Call
+from agentlib.tools import BadCall, Tool, as_text, explain
+
+if TYPE_CHECKING:
+    from agentlib.agent import Agent
+    from agentlib.run import Run
+
+UNKNOWN = "Outcome unknown: {}, so it may or may not have taken effect. Tell the user to check."
+REPEAT = "Not run again: this call was already made. Its result was: {}"
+
+
+def refusal(agent: Agent, run: Run, call: Call) -> Observe | None:
+    """The result of a call that must not run, or None if it may."""
+    try:
+        if call.name not in (offered := run.conversation.offered):
+            raise BadCall(f"There is no tool {call.name} now. Tools: {', '.join(offered) or None}.")
+        if call.problem:
+            raise BadCall(call.problem)
+        tool = agent.tool_named(call.name)
+        checked = tool.spelled_out(call)
+    except BadCall as error:
+        return Observe(call, shorten(f"Error: {error}", run.limits.result_chars), "error")
+    for guard in agent.guards:
+        if objection := guard(deepcopy(checked), run):
+            return Observe(call, f"Blocked: {as_text(objection)}", "blocked")
+    if tool.risky and agent.safe_mode:
+        return Observe(checked, f"Safe mode: nothing was done. It would be {checked}", "rehearsed")
+    earlier = run.acts.get(key_for(run.id, checked)) if tool.risky else None
+    if earlier and (earlier.outcome == "ok" or not tool.key_parameter):
+        return Observe(call, REPEAT.format(earlier.result), "repeat")
+    return None
+
+
+def claim(tool: Tool, run: Run, call: Call) -> Observe | None:
+    """Refuse a risky call that another copy of this saved run has already made."""
+    if run.file is None:
+        return None
+    # The pause is claimed too, so that two copies cannot each send their own edit of one draft.
+    pause = f"{len(run.events)}:{key_for(run.id, run.conversation.pending[0])}"
+    key = key_for(run.id, call)
+    match Ledger(run.file.parent).claim(pause, key):
+        case (_, str(result)):
+            return Observe(call, REPEAT.format(result), "repeat")
+        case (earlier_key, None) if not (tool.key_parameter and earlier_key == key):
+            return Observe(call, UNKNOWN.format("another copy of this run began it"), "unknown")
+    return None
+
+
+def dispatch(tool: Tool, run: Run, action: Act) -> Observe:
+    """Run the tool against the clock. A failure is a result too: the model can read it."""
+    call, key = action.call, key_for(run.id, action.call)
+    seconds = min(run.limits.tool_seconds, run.limits.seconds - run.seconds)
+    started = time.monotonic()
+    outcome: Outcome
+    try:
+        result, outcome = within(seconds, lambda: invoke(tool, call, key)), "ok"
+    except OutOfTime:
+        late = f"{call.name} gave no result within {seconds:.3g} s"
+        result = UNKNOWN.format(late) if tool.risky else f"Error: {late}."
+        outcome = "unknown" if tool.risky else "error"
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # even sys.exit() in a tool must not end the run
+        result, outcome = f"Error: {explain(error)}", "error"
+    result = shorten(result, run.limits.result_chars)
+    if action.approval == "edited":
+        result += f"\nA person edited the call before it ran: {call}"
+    if tool.risky and run.file and outcome == "ok":
+        Ledger(run.file.parent).settle(key, result)
+    return Observe(call, result, outcome, time.monotonic() - started)
+
+
+def after_interrupt(tool: Tool, run: Run, action: Act) -> Observe:
+    """The run was cut short while a tool ran. Run it again only if twice is as good as once."""
+    if tool.risky and not tool.key_parameter:
+        return Observe(action.call, UNKNOWN.format(f"{tool.name} was interrupted"), "unknown")
+    return dispatch(tool, run, action)
+
+
+def invoke(tool: Tool, call: Call, key: str) -> str:
+    arguments = tool.validate(deepcopy(call.arguments))
+    if tool.key_parameter:
+        arguments[tool.key_parameter] = key
+    value = tool.function(**arguments)
+    if inspect.iscoroutine(value):
+        import asyncio
+
+        value = asyncio.run(value)
+    return as_text(value)
+
+
+def shorten(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    return f"{text[:most]}\n[Cut: these are the first {most:,} of {len(text):,} characters.]"

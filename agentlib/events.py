@@ -1,0 +1,82 @@
+"""The five things that can happen in a run."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from agentlib.cost import Cost
+from agentlib.messages import Call, Reply
+
+Status: TypeAlias = Literal["done", "waiting", "stopped", "failed"]
+Outcome: TypeAlias = Literal[
+    "ok",
+    "error",  # the call was malformed, or the tool raised
+    "blocked",  # one of the agent's guards refused it
+    "denied",  # a person refused it
+    "repeat",  # it is risky and had already run
+    "rehearsed",  # it is risky and safe mode is on
+    "unknown",  # it is risky, it began, and nobody saw it end
+    "skipped",  # the run ended first
+]
+
+
+@dataclass(frozen=True)
+class Decide:
+    """The model was called once. This is one step."""
+
+    reply: Reply
+    cost: Cost
+    offered: tuple[str, ...]  # the names of the tools it could choose from
+    seconds: float = field(compare=False)
+    kind: Literal["decide"] = field(default="decide", repr=False)
+
+
+@dataclass(frozen=True)
+class Guardrail:
+    """The run is held: `call` waits for a person, or an answer goes back with its `problem`."""
+
+    call: Call | None = None
+    problem: str = ""
+    kind: Literal["guardrail"] = field(default="guardrail", repr=False)
+
+
+@dataclass(frozen=True)
+class Delegate:
+    """Another agent takes a task and reports back or, in a hand-off, takes the conversation."""
+
+    instructions: str
+    hand_off: bool
+
+
+@dataclass(frozen=True)
+class Act:
+    """Your code began to run a tool. It is recorded first, so a crash cannot hide it."""
+
+    call: Call
+    approval: Literal["not needed", "approved", "edited", "waived"] = "not needed"
+    delegate: Delegate | None = None
+    kind: Literal["act"] = field(default="act", repr=False)
+
+
+@dataclass(frozen=True)
+class Observe:
+    """A call got its one result, and the result joined the context."""
+
+    call: Call
+    result: str
+    outcome: Outcome = "ok"
+    seconds: float = field(default=0.0, compare=False)
+    kind: Literal["observe"] = field(default="observe", repr=False)
+
+
+@dataclass(frozen=True)
+class Done:
+    """The run ended. `decision` is the model call that ended it, if one did."""
+
+    status: Literal["done", "stopped", "failed"]
+    cause: str  # "answer", the name of a limit, a reply's ending, or "provider"
+    text: str  # the answer if done, otherwise the reason
+    decision: Decide | None = None
+    kind: Literal["done"] = field(default="done", repr=False)
+
+
+Event: TypeAlias = Decide | Guardrail | Act | Observe | Done

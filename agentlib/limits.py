@@ -1,0 +1,76 @@
+"""The rules for when to stop."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from agentlib.cost import Price, dollars
+from agentlib.events import Done
+from agentlib.messages import Usage
+
+if TYPE_CHECKING:
+    from agentlib.run import Run
+
+SHORTEST_REPLY = 16  # tokens; OpenAI refuses a lower cap
+
+REACHED = {
+    "steps": "it used all {} steps without an answer; make the goal narrower or",
+    "seconds": "it reached its time limit of {:g} s; use a faster model or",
+    "usd": "one more model call could pass its spend limit of {}; shorten the context or",
+    "tokens": "one more model call could pass its limit of {:,} tokens; shorten the context or",
+    "same_error": "the same thing went wrong {} times ({fault}); mend that or",
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The first five bound a whole run. The last three bound one tool call or one reply."""
+
+    steps: int = 10  # model calls
+    seconds: float = 600  # in models and tools; waiting for a person is free
+    usd: float = 0.10
+    tokens: int = 1_000_000  # still binds when the price is unknown
+    same_error: int = 3
+    tool_seconds: float = 30
+    result_chars: int = 20_000
+    reply_tokens: int = 4096
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            whole = name not in ("seconds", "usd", "tool_seconds")
+            if not isinstance(value, int if whole else int | float) or not 0 <= value < math.inf:
+                kind = "whole" if whole else "finite"
+                raise ValueError(f"Limits.{name} must be a {kind} number, 0 or more: {value!r}.")
+
+    def stop(self, name: str, fault: str = "") -> Done:
+        value = dollars(self.usd) if name == "usd" else getattr(self, name)
+        why = REACHED[name].format(value, fault=textwrap.shorten(fault, 200).rstrip("."))
+        return Done("stopped", name, f"The run stopped because {why} raise Limits.{name}.")
+
+    def allowance(self, run: Run, tokens_in: int, price: Price | None) -> int | Done:
+        """How long the next reply may be, or the end of the run if no reply fits."""
+        if run.stuck_on is not None:
+            return self.stop("same_error", run.stuck_on)
+        if run.steps >= self.steps:
+            return self.stop("steps")
+        if run.seconds >= self.seconds:
+            return self.stop("seconds")
+        tokens_out = self.tokens - run.tokens - tokens_in
+        if tokens_out < SHORTEST_REPLY:
+            return self.stop("tokens")
+        tokens_out = min(tokens_out, self.reply_tokens)
+        left = self.usd - run.spent
+        if price and (most := price.usd(dearest(tokens_in, tokens_out))) > left:
+            least = price.usd(dearest(tokens_in, 0))
+            tokens_out = int(tokens_out * (left - least) / (most - least)) if least < left else 0
+            if tokens_out < SHORTEST_REPLY:
+                return self.stop("usd")
+        return tokens_out
+
+
+def dearest(tokens_in: int, tokens_out: int) -> Usage:
+    """Input costs most when the provider also writes all of it to its cache."""
+    return Usage(tokens_in, tokens_out, cache_write=tokens_in)

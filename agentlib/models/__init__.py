@@ -1,0 +1,1 @@
+"""Everything that can decide: scripted, simulated, recorded and live."""

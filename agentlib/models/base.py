@@ -1,0 +1,37 @@
+"""A model is anything with one method: given the messages, add one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from agentlib.cost import Price
+from agentlib.limits import Limits
+from agentlib.messages import Json, Message, Reply
+
+
+class ModelError(Exception):
+    """No reply came. The message is one plain sentence that includes the fix."""
+
+
+@dataclass(frozen=True)
+class Options:
+    max_tokens: int = Limits.reply_tokens
+    seconds: float = Limits.seconds
+    schema: Json | None = None  # hold the reply's text to this JSON Schema, if the server can
+
+
+DEFAULTS = Options()
+
+
+class Model(Protocol):
+    """Subclass this and write `reply`."""
+
+    label: str = "custom model"  # begins with its kind: scripted, simulated, recorded or live
+    price: Price | None = None
+
+    def reply(
+        self, messages: Sequence[Message], tools: Sequence[Json] = (), options: Options = DEFAULTS
+    ) -> Reply: ...
+
+    def __repr__(self) -> str:
+        return f"<{self.label}>"

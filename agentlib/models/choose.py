@@ -1,0 +1,37 @@
+"""One setting, AGENTLIB_MODEL, moves everything from a simulation to a real model."""
+
+from typing import Any
+
+from agentlib.models.base import Model
+from agentlib.models.catalogue import OLLAMA_DEFAULT, OLLAMA_URL, OPENAI_DEFAULT
+from agentlib.models.chat import ChatModel
+from agentlib.models.responses import ResponsesModel
+from agentlib.settings import setting
+
+FORMS = "simulated, openai, openai:NAME, ollama, ollama:NAME, chat:NAME or responses:NAME"
+
+
+def choose_model(otherwise: Model | None = None, **settings: Any) -> Model:
+    """The live model that AGENTLIB_MODEL names. If it names none, `otherwise`."""
+    chosen = setting("AGENTLIB_MODEL")
+    provider, _, name = chosen.partition(":")
+    url, key = setting("AGENTLIB_BASE_URL"), setting("AGENTLIB_API_KEY") or None
+    match provider.lower():
+        case "" | "simulated" if otherwise:
+            return otherwise
+        case "" | "simulated":
+            raise ValueError("No live model is chosen; set AGENTLIB_MODEL to openai or ollama.")
+        case "openai":
+            return ResponsesModel(name or OPENAI_DEFAULT, **settings)
+        case "ollama":
+            name, url = name or OLLAMA_DEFAULT, url or OLLAMA_URL
+            return ChatModel(name, base_url=url, api_key=key, ollama=True, **settings)
+        case "chat" | "responses" if not url:
+            raise ValueError(f"AGENTLIB_MODEL={chosen} needs the address in AGENTLIB_BASE_URL.")
+        case "chat" if name:
+            return ChatModel(name, base_url=url, api_key=key, **settings)
+        case "responses" if name:
+            return ResponsesModel(name, base_url=url, api_key=key, **settings)
+        case _ if provider.startswith("gpt-") and not name and not url:
+            return ResponsesModel(provider, **settings)
+    raise ValueError(f"AGENTLIB_MODEL is not understood; it must be one of: {FORMS}.")

@@ -1,0 +1,62 @@
+"""The quote agent: its goal, its instructions and its two tools."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from agentlib import Agent, Limits, Model, Tool, tool
+from agentlib.messages import size
+from agentlib.paths import data
+from agentlib.scenarios.quotes import reader
+from agentlib.scenarios.quotes.mail import Outbox, Smtp
+from agentlib.scenarios.quotes.reader import Quote
+from agentlib.scenarios.quotes.simulation import quote_model
+
+GOAL = "Find the cheapest supplier quote and email a summary to manager@example.com."
+INSTRUCTIONS = (
+    "You are an office assistant. Read the quotes before you compare them. "
+    "Use only figures that a tool gave you. Send at most one email, then say what you did."
+)
+ROOM = Limits.result_chars // 2  # for the quotes in one tool result
+
+
+def quote_tools(folder: str | Path | None = None, outbox: Outbox | None = None) -> list[Tool]:
+    """`read_quotes` and `send_email`, working on this folder and this outbox."""
+    source = data("quotes") if folder is None else Path(folder).absolute()
+    post = outbox or Outbox("outbox", Smtp.configured())
+
+    @tool
+    def read_quotes() -> list[Quote]:
+        """Read the supplier quotes: who offers what total."""
+        return shortlist(reader.read_quotes(source))
+
+    @tool(risky=True)
+    def send_email(to: str, subject: str, body: str) -> str:
+        """Send one email. It cannot be taken back."""
+        return post.send(to, subject, body)
+
+    return [read_quotes, send_email]
+
+
+def quote_agent(
+    folder: str | Path | None = None,
+    outbox: Outbox | None = None,
+    model: Model | None = None,
+    **options: Any,
+) -> Agent:
+    """`options` go to Agent. The model is simulated unless AGENTLIB_MODEL names a live one."""
+    parts: dict[str, Any] = {"instructions": INSTRUCTIONS, "tools": quote_tools(folder, outbox)}
+    return Agent(model or quote_model(), **parts | options)
+
+
+def shortlist(quotes: list[Quote]) -> list[Quote]:
+    """All the quotes if they fit. Otherwise the cheapest, so that a cut never drops the winner."""
+    if size(quotes) <= ROOM:
+        return quotes
+    count = max(10, len(reader.cheapest(quotes)))
+    note = f"Among the {min(count, len(quotes))} cheapest of {len(quotes):,} quotes."
+    best = [replace(quote, text=note) for quote in sorted(quotes, key=lambda q: q.total)[:count]]
+    if size(best) > ROOM:
+        total = reader.money(best[0].total, best[0].currency)
+        raise reader.QuoteError(f"Too many suppliers to list tie for the cheapest, at {total}.")
+    return best

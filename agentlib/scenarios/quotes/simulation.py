@@ -1,0 +1,108 @@
+"""The rules that stand in for a language model on the quote task. They ignore the instructions."""
+
+import json
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from agentlib import Call, Model, Price, SimulatedModel, choose_model
+from agentlib.models.scripted import Decision
+from agentlib.models.simulated import OUT_OF_SCENARIO, Scene
+from agentlib.scenarios.quotes.reader import Quote, cheapest, money
+
+ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+ON_TOPIC = re.compile(r"cheap|lowest|least expensive|best (price|quote|offer)|compare", re.I)
+ON_QUOTES = re.compile(r"quot|supplier|offer|\$\d|cheapest( one)?\W*$", re.I)
+WANTS_EMAIL = re.compile(r"\b(e-?mail|mail|send|write to)\b|@", re.I)
+WANTS_NO_EMAIL = re.compile(r"\b(not|no|don.t|never|without)( \w+){0,2} (e-?mail|mail|send)", re.I)
+PASTED = re.compile(
+    r"Supplier: *(\S.{0,60})\n(?:.*\n){0,8}?Total: *\$(\d[\d,]*(?:\.\d+)?)"
+    r"|\b([A-Z]\w{0,40}):? (?:quotes |is |at )?\$(\d[\d,]*(?:\.\d+)?)"
+)
+
+
+@dataclass(frozen=True)
+class QuotePolicy:
+    """Each field is a fault: the chance, from 0 to 1, that a decision shows it."""
+
+    reread: float = 0  # reads the quotes again instead of using them
+    wrong_argument: float = 0  # calls the recipient `recipient`, not `to`
+    wrong_figure: float = 0  # misquotes the winning total in the email
+    repeat: float = 0  # asks to send the same email again
+
+    def __call__(self, scene: Scene) -> Decision:
+        asked = " ".join(scene.said_by("user"))
+        newest = "".join(scene.said_by("user")[-1:])
+        if not (ON_TOPIC.search(asked) and ON_QUOTES.search(asked)) or not (
+            ON_TOPIC.search(newest) or ON_QUOTES.search(newest) or WANTS_EMAIL.search(newest)
+        ):
+            return OUT_OF_SCENARIO.format("find the cheapest supplier quote and email a summary")
+        reads, pasted = scene.results("read_quotes"), pasted_in(asked)
+        if "read_quotes" in scene.tools and (not (reads or pasted) or scene.chance(self.reread)):
+            return Call("read_quotes")
+        if not (reads or pasted):
+            return "I have not been shown any quotes, and I have no tool to read them."
+        quotes = listed_in(reads[-1][1]) if reads else pasted
+        if not quotes:
+            return f"I could not compare the quotes. read_quotes said: {reads[-1][1][:500]}"
+        if not WANTS_EMAIL.search(asked) or WANTS_NO_EMAIL.search(asked):
+            return finding(quotes)
+        return self.email(scene, quotes, ADDRESS.findall(asked))
+
+    def email(self, scene: Scene, quotes: list[Quote], addresses: list[str]) -> Decision:
+        tries = scene.results("send_email")
+        sent = [(call, result) for call, result in tries if "message sent" in result.lower()]
+        if sent and "send_email" in scene.tools and scene.chance(self.repeat):
+            return Call("send_email", sent[0][0].arguments)
+        if sent:
+            to = ADDRESS.findall(sent[0][1]) or [sent[0][0].arguments.get("to")]
+            return f"{finding(quotes)} I emailed the summary to {to[0]}."
+        if tries and "to" in tries[-1][0].arguments:
+            return f"{finding(quotes)} I cannot say that the email went. {tries[-1][1][:500]}"
+        if "send_email" not in scene.tools:
+            return f"{finding(quotes)} I have no tool to send email, so I sent nothing."
+        if not addresses:
+            return f"{finding(quotes)} You gave me no email address, so I sent nothing."
+        slip = Decimal(100 if scene.chance(self.wrong_figure) else 0)
+        totals = ", ".join(f"{each.supplier} {money(each.total, each.currency)}" for each in quotes)
+        draft = {
+            "recipient" if scene.chance(self.wrong_argument) else "to": addresses[-1],
+            "subject": "Cheapest quote",
+            "body": f"{finding(quotes, slip)}\nQuotes compared: {totals}.",
+        }
+        return Call("send_email", draft)
+
+
+def finding(quotes: list[Quote], slip: Decimal = Decimal(0)) -> str:
+    best = cheapest(quotes)
+    names = " and ".join(each.supplier for each in best)
+    total = money(best[0].total + slip, best[0].currency)
+    return f"{names} {'is' if len(best) == 1 else 'tie for'} cheapest at {total}."
+
+
+def listed_in(result: str) -> list[Quote]:
+    try:
+        rows = json.loads(result)
+        return [offer(row["supplier"], row["total"], row.get("currency", "USD")) for row in rows]
+    except (ValueError, LookupError, TypeError, ArithmeticError):
+        return pasted_in(result) if result.startswith("Supplier") else []
+
+
+def pasted_in(text: str) -> list[Quote]:
+    totals = {(a or c): (b or d) for a, b, c, d in PASTED.findall(text)}
+    return [offer(name, total.rstrip(","), "USD") for name, total in totals.items()]
+
+
+def offer(supplier: object, total: object, currency: str) -> Quote:
+    amount = Decimal(str(total).replace(",", "").lstrip("$")) + Decimal("0.00")
+    return Quote(str(supplier), amount, currency, file="", where="", text="")
+
+
+def simulated_model(*, seed: int = 0, price: Price | None = None, **faults: float) -> Model:
+    """Always the simulation, whatever AGENTLIB_MODEL says. `faults` are QuotePolicy's fields."""
+    return SimulatedModel(QuotePolicy(**faults), seed=seed, price=price)
+
+
+def quote_model() -> Model:
+    """The live model that AGENTLIB_MODEL names, or else the simulation."""
+    return choose_model(simulated_model())

@@ -1,0 +1,96 @@
+"""The events of a run, one card each."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from markupsafe import Markup
+from pydantic_core import from_json
+
+from agentlib import Call, Run
+from agentlib.cost import dollars
+from agentlib.events import Act, Decide, Done, Guardrail, Observe
+from agentlib.views import html
+from agentlib.views.html import Html, as_words, bold, clip, code, grid, join, note, prose
+from agentlib.views.words import headline, model_calls
+
+PHASES = {
+    "decide": html.BLUE,
+    "guardrail": html.ORANGE,
+    "act": html.PURPLE,
+    "observe": html.GREEN,
+    "done": html.GREY,
+}
+LONGEST, MOST_ROWS = 1200, 12
+
+
+def trace(run: Run) -> Html:
+    """Show a whole run."""
+    cards = (
+        event_card(run, index, style=f"margin-left:{depth * 28}px")
+        for index, depth in enumerate(depths(run))
+    )
+    waiting = [note(f"Waiting: {run.reason}")] if run.status == "waiting" else []
+    return Html(join([note(f"Decided by the {run.model}."), *cards, *waiting]), repr(run))
+
+
+def depths(run: Run) -> Iterator[int]:
+    """For each event, how many agents used as tools it is inside."""
+    replay = run.upto(0)
+    for event in run.events:
+        before = len(replay.conversations)
+        replay.add(event)
+        yield min(before, len(replay.conversations)) - 1
+
+
+def event_card(run: Run, index: int, *, style: str = "") -> Markup:
+    event = run.events[index]
+    title = join([bold(f"{index + 1}. {event.kind.title()}"), " · ", headline(event)])
+    return html.card(PHASES[event.kind], title, *details(run, index), style=style)
+
+
+def details(run: Run, index: int) -> Iterator[Markup]:
+    match run.events[index]:
+        case Decide(reply=reply):
+            yield prose(reply.text, LONGEST)
+            yield from (code(str(call), LONGEST) for call in reply.calls[:MOST_ROWS])
+        case Guardrail(call=Call() as call):  # never clipped: this is what a person approves
+            yield grid((bold(name), as_words(value)) for name, value in call.arguments.items())
+        case Guardrail(problem=problem):
+            yield prose(problem, LONGEST)
+        case Act(call=call, approval=approval, delegate=delegate):
+            after = run.events[index + 1 : index + 2]
+            if approval != "not needed" or delegate:
+                yield code(str(call), LONGEST)
+            elif after and isinstance(after[0], Observe):
+                yield rows(after[0].result) or code(after[0].result, LONGEST)
+        case Observe(result=result):
+            yield code(result, 300 if rows(result) else LONGEST)
+        case Done(text=text, decision=decision, status=status):
+            yield html.tag("div", bold(clip(text, 4 * LONGEST)), style=html.WRAP)
+            if status != "done" and decision and decision.reply.text:
+                yield code(f"It had written: {decision.reply.text}", LONGEST)
+            past = run.upto(index + 1) if index + 1 < len(run.events) else run
+            yield prose(f"{model_calls(past)}. Cost: {dollars(past.usd)}.")
+            if any(isinstance(each, Act) and each.approval == "waived" for each in past.events):
+                yield prose(
+                    "With approval off, the draft left unseen. A wrong figure or a planted "
+                    "instruction would have left just as easily."
+                )
+
+
+def rows(result: str) -> Markup | None:
+    """A result that is a JSON list of objects, as a table."""
+    with suppress(ValueError):
+        items = from_json(result)
+        if isinstance(items, list) and items and all(isinstance(each, dict) for each in items):
+            shown = items[:MOST_ROWS]
+            columns = list(dict.fromkeys(name for each in shown for name in each))[:MOST_ROWS]
+            cells = [[one_line(each.get(name, "")) for name in columns] for each in shown]
+            more = [note(f"and {len(items) - MOST_ROWS:,} more")] * (len(items) > MOST_ROWS)
+            return join([grid(cells, columns), *more])
+    return None
+
+
+def one_line(value: object) -> str:
+    text = " ".join(as_words(value).split())
+    return text if len(text) <= 36 else f"{text[:35]}…"

@@ -1,0 +1,45 @@
+"""A figure that shows itself, carries alt text, and stays clear of pyplot's global state."""
+
+import io
+from base64 import b64encode
+from typing import Any
+
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from agentlib.views.html import tag
+
+DPI = 130
+
+
+class Plot:
+    """Draw on `axes`. The title states the finding, and `source` says which model it came from."""
+
+    def __init__(
+        self, title: str, source: str, *, panels: int = 1, size: tuple[float, float] = (8.6, 3.4)
+    ) -> None:
+        self.figure = Figure(figsize=size, layout="constrained", facecolor="white")
+        self.axes = list(self.figure.subplots(1, panels, squeeze=False)[0])
+        self.alt = f"{title}. {source}."
+        self.figure.suptitle(title, fontweight="bold", parse_math=False, wrap=True)
+        self.figure.supxlabel(source, fontsize=9, color="#555555", parse_math=False, wrap=True)
+        for axes in self.axes:
+            axes.spines[["top", "right"]].set_visible(False)
+
+    def png(self) -> str:
+        image = io.BytesIO()
+        self.figure.savefig(image, format="png", dpi=DPI, metadata={"Software": None})
+        return b64encode(image.getvalue()).decode()
+
+    def markup(self) -> Markup:
+        """The plot as an image, for use inside a widget."""
+        source, style = f"data:image/png;base64,{self.png()}", "max-width:100%"
+        return tag("img", src=source, alt=self.alt, width=self.width, style=style)
+
+    @property
+    def width(self) -> int:
+        return int(self.figure.get_figwidth() * 96)
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        about = {"image/png": {"alt": self.alt, "width": self.width}}
+        return {"image/png": self.png(), "text/plain": self.alt}, about

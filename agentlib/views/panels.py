@@ -1,0 +1,87 @@
+"""What stands beside a step: the limits, the model's view, and the steps around it."""
+
+from markupsafe import Markup
+
+from agentlib import Run
+from agentlib.cost import dollars
+from agentlib.events import Act, Decide, Done, Guardrail, Observe
+from agentlib.views.cards import depths, rows
+from agentlib.views.feeds import feed
+from agentlib.views.html import BLUE, GREY, bold, join, note, tag, tint
+from agentlib.views.words import headline, plural
+
+NEWEST_MESSAGES, NEARBY_STEPS = 6, 10
+
+
+def heading(text: str) -> Markup:
+    return tag("div", bold(text), style="margin:10px 0 4px 0")
+
+
+def meters(run: Run) -> Markup:
+    limits = run.limits
+    measured = all(decision.cost.measured for decision in run.decisions)
+    tokens = f"{run.tokens:,}" if measured else f"unknown, at most {run.tokens:,}"
+    gauges = [
+        meter("Model calls", f"{run.steps} of {limits.steps:,}", run.steps, limits.steps),
+        meter("Tokens", f"{tokens} of {limits.tokens:,}", run.tokens, limits.tokens),
+        meter("Cost", f"{dollars(run.usd)} of {dollars(limits.usd)}", run.spent, limits.usd),
+    ]
+    row = tag("div", *gauges, style="display:flex;flex-wrap:wrap;gap:4px 14px;margin-top:6px")
+    return join([row, note(f"Decided by the {run.model}.")])
+
+
+def meter(name: str, words: str, used: float, limit: float) -> Markup:
+    share = min(used / limit, 1) if limit else 1
+    bar = tag("div", style=f"width:{share:.1%};height:6px;background-color:{BLUE}")
+    track = tag("div", bar, style=f"background-color:{tint(GREY, 0.3)}")
+    return tag("div", bold(name), tag("div", words), track, style="flex:1 1 auto;font-size:13px")
+
+
+def model_view(run: Run) -> Markup:
+    """The messages as they stand after the run's last event, with any that it added marked."""
+    match run.last:
+        case Decide() | Observe() | Guardrail(call=None) | Done(decision=Decide()):
+            new = 1
+        case _:
+            new = 0
+    messages, route = run.messages, run.conversation.route
+    title = f"What the model of {' > '.join(route)} sees" if route else "What the model sees"
+    parts = [heading(title)]
+    if trimmed := len(run.conversation.messages) - len(messages):
+        parts.append(note(f"Trimming has taken out {plural(trimmed, 'older message')}."))
+    if (folded := len(messages) - 2 - NEWEST_MESSAGES) > 0:
+        parts.append(feed(messages[:2], most=500).markup)
+        parts.append(note(f"{plural(folded, 'more message')}: sent, but not drawn here."))
+        messages = messages[-NEWEST_MESSAGES:]
+    parts.append(feed(messages, new, most=500).markup)
+    if offered := run.conversation.offered:
+        parts.append(note(f"Sent along with them: the definitions of {', '.join(offered)}."))
+    return join(parts)
+
+
+def evidence(run: Run) -> Markup:
+    """What the agent last read, for a person to hold its draft against."""
+    for event in reversed(run.events):
+        if isinstance(event, Observe) and event.outcome == "ok" and (found := rows(event.result)):
+            return join([note(f"Check it against what {event.call.name} returned:"), found])
+    return Markup()
+
+
+def step_list(run: Run, position: int) -> Markup:
+    total = len(run.events) + (run.status == "waiting")
+    first = max(0, min(position - NEARBY_STEPS + 3, total - NEARBY_STEPS))
+    nested = any(isinstance(event, Act) and event.delegate for event in run.events)
+    depth = list(depths(run)) if nested else [0] * total
+    lines = []
+    for index in range(first, min(first + NEARBY_STEPS, total)):
+        if index >= position:
+            lines.append(tag("div", f"{index + 1}. not reached yet", style="opacity:0.7"))
+            continue
+        event = run.events[index]
+        style = (
+            f"margin-left:{depth[index] * 24}px;font-weight:{700 if index == position - 1 else 400}"
+        )
+        lines.append(
+            tag("div", f"{index + 1}. {event.kind.title()}: {headline(event)}", style=style)
+        )
+    return join([heading("The run"), tag("div", *lines, style="font-size:13px")])

@@ -1,0 +1,149 @@
+"""Walk through a run one event a click. Going forward into the unknown really runs the agent."""
+
+from dataclasses import replace
+
+import ipywidgets as widgets
+from markupsafe import Markup
+
+from agentlib import Agent, Run
+from agentlib.approval import Verdict
+from agentlib.models.progress import progress_to
+from agentlib.views.cards import event_card, trace
+from agentlib.views.diagram import diagram
+from agentlib.views.form import VerdictForm
+from agentlib.views.html import GREY, bold, card, frame, join, note, prose, tag
+from agentlib.views.panels import evidence, meters, model_view, step_list
+from agentlib.views.widget import Panel, row, show
+
+
+class Stepper(Panel):
+    """`Stepper(agent, goal)` drives a new run, `Stepper(agent, run)` carries one on, and
+    `Stepper(run)` only looks."""
+
+    def __init__(self, subject: Agent | Run, work: str | Run | None = None) -> None:
+        super().__init__()
+        self.agent = replace(subject) if isinstance(subject, Agent) else None
+        self.work = work if self.agent else subject
+        if not isinstance(self.work, str | Run if self.agent else Run):
+            raise TypeError("Use Stepper(agent, goal), Stepper(agent, run) or Stepper(run).")
+        self.form: VerdictForm | None = None
+        self.form_run: Run | None = None
+
+        self.back = self.button("Back", self.go_back)
+        self.next = self.button("Next step", self.go_on, main=True)
+        self.skip = self.button("To the end", self.go_to_end)
+        self.reset = self.button("Reset", self.start_over)
+        self.status, self.picture, self.card, self.steps, self.side = (
+            widgets.HTML() for _ in range(5)
+        )
+        self.choices = widgets.VBox()
+        self.switch = self._approval_switch()
+        left = [self.picture, self.error, self.card, self.choices, self.steps]
+        columns = [
+            widgets.VBox(children, layout={"flex": flex, "min_width": "0", "margin": "0 8px 0 0"})
+            for children, flex in ((left, "5 1 400px"), ([self.side], "4 1 320px"))
+        ]
+        self.box.children = [
+            row(self.back, self.next, self.skip, self.reset, self.status),
+            self.switch,
+            widgets.HBox(columns, layout={"flex_flow": "row wrap"}),
+        ]
+        self.box.add_class("agentlib-stepper")
+        self.start_over()
+
+    def _approval_switch(self) -> widgets.Checkbox:
+        risky = risky_tools(self.agent) if self.agent and isinstance(self.work, str) else []
+        switch = widgets.Checkbox(
+            self.agent is None or self.agent.require_approval,
+            description=f"Require approval before {', '.join(risky)}",
+            indent=False,
+            layout={"width": "auto"},
+        )
+        switch.observe(self.guarded(self.start_over), "value")
+        show(switch, risky)
+        return switch
+
+    def start_over(self) -> None:
+        """A goal gets a new run. A run that was handed in is only rewound."""
+        if isinstance(self.work, Run):
+            self.run = self.work
+        elif self.agent and isinstance(self.work, str):
+            self.agent.require_approval = self.switch.value
+            self.run = self.agent.start(self.work)
+        self.position = 0
+        self.needs_person = self.agent is not None and self.agent.approve is None
+        self.draw()
+
+    def go_back(self) -> None:
+        self.position = max(self.position - 1, 0)
+        self.draw()
+
+    def go_on(self, verdict: Verdict | None = None) -> None:
+        try:
+            if self.position == len(self.run.events):
+                self.advance(verdict)
+            self.position = min(self.position + 1, len(self.run.events))
+        finally:
+            self.draw()
+
+    def go_to_end(self) -> None:
+        try:
+            while self.run.status == "waiting" and self.advance():
+                pass
+        finally:
+            self.position = len(self.run.events)
+            self.draw()
+
+    def decide(self, verdict: Verdict) -> None:
+        if self.position == len(self.run.events) and verdict.call == self.run.waiting_for:
+            self.go_on(verdict)
+
+    def advance(self, verdict: Verdict | None = None) -> bool:
+        """Have the agent make the next event, if it can."""
+        if self.agent is None:
+            return False
+        with progress_to(self.announce):
+            moved = next(self.agent.events(self.run, verdict), None) is not None
+        self.needs_person = not moved or self.agent.approve is None
+        return moved
+
+    def announce(self, text: str) -> None:
+        self.status.value = frame(tag("b", text, role="status", style="margin-left:10px"))
+
+    def draw(self) -> None:
+        run, position = self.run, self.position
+        past, at_edge = run.upto(position), position == len(run.events)
+        paused = run.waiting_for if at_edge else None
+        asking = paused if self.needs_person else None
+        can_grow = self.agent is not None and run.status in ("waiting", "failed") and not asking
+        self.back.disabled = position == 0
+        self.next.disabled = self.skip.disabled = at_edge and not can_grow
+
+        count = f"Step {position}" + f" of {len(run.events)}" * (run.status != "waiting")
+        if at_edge and run.status != "waiting":
+            count += " · Run finished"
+        elif paused:
+            count += " · Waiting for you" if asking else " · Paused"
+        self.announce(count)
+        self.picture.value = frame(diagram(past.last.kind if past.last else None))
+        self.card.value = frame(self.current_card(), evidence(past) if past.waiting_for else "")
+        self.steps.value = frame(step_list(run, position))
+        self.side.value = frame(meters(past), model_view(past))
+        if asking and not (self.form and self.form.call == asking and self.form_run is run):
+            self.form, self.form_run = VerdictForm(self, asking, self.decide), run
+        self.choices.children = self.form.parts if asking and self.form else []
+
+    def current_card(self) -> Markup:
+        if self.position:
+            return event_card(self.run, self.position - 1)
+        return card(GREY, bold("The goal"), prose(self.run.goal, 2000), note("Press Next step."))
+
+    def static(self) -> Markup:
+        if self.run.events:
+            return trace(self.run).markup
+        return join([diagram(), self.current_card(), model_view(self.run)])
+
+
+def risky_tools(agent: Agent) -> list[str]:
+    members = [name for each in agent.tools if each.agent for name in risky_tools(each.agent)]
+    return list(dict.fromkeys([each.name for each in agent.tools if each.risky] + members))

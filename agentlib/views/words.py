@@ -1,0 +1,54 @@
+"""A run in words, for a widget and a terminal alike."""
+
+from agentlib import Run, ask_user
+from agentlib.events import Act, Decide, Delegate, Done, Event, Guardrail, Observe
+
+OBSERVED = {
+    "ok": "The result of {} joins the context.",
+    "error": "{} failed. The error joins the context.",
+    "blocked": "A guard blocked {}. The reason joins the context.",
+    "denied": "A person denied {}. Nothing ran, and the model is told so.",
+    "repeat": "{} had already run with these arguments, so it is not run again.",
+    "rehearsed": "Safe mode: {} is written down and not run.",
+    "unknown": "Nobody knows whether {} took effect, and the model is told so.",
+    "skipped": "The run stopped before {} could finish.",
+}
+ACTED = {
+    "not needed": "The code runs {}.",
+    "approved": "Approved. The code runs {} with exactly what was shown.",
+    "edited": "Edited and approved. The code runs {} with the edit.",
+    "waived": "Approval is off. The code runs {}, and no person has seen it.",
+}
+
+
+def headline(event: Event) -> str:
+    match event:
+        case Decide(reply=reply) if reply.calls:
+            names = list(dict.fromkeys(call.name for call in reply.calls))
+            count = f" ({len(reply.calls)} calls)" if len(reply.calls) > len(names) else ""
+            return f"The model asks for {' and '.join(names)}{count}."
+        case Decide():
+            return "The model replies without a call."
+        case Guardrail(call=None):
+            return "The code does not accept the reply, and sends back why."
+        case Guardrail(call=call) if call:
+            need = "answer a question" if call.name == ask_user.name else f"approve {call.name}"
+            return f"The run pauses for a person to {need}."
+        case Act(call=call, delegate=Delegate(hand_off=hand_off)):
+            return f"The {'conversation' if hand_off else 'task'} goes to the agent {call.name}."
+        case Act(call=call, approval=approval):
+            return ACTED[approval].format(call.name)
+        case Observe(call=call, outcome=outcome):
+            return OBSERVED[outcome].format(call.name)
+        case Done(status="done"):
+            return "The model answers without a call, so the loop ends."
+    return "The run ends without an answer."
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def model_calls(run: Run) -> str:
+    where = "under" if run.steps < run.limits.steps else "at"
+    return f"{plural(run.steps, 'model call')}, {where} the limit of {run.limits.steps:,}"

@@ -1,0 +1,40 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from agentlib.scenarios.quotes import Outbox
+from tests.notebooks import OFFLINE_SETTINGS
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_folder_and_settings(request, tmp_path, monkeypatch):
+    """No test sees the user's key, model or mail server, unless it is marked live."""
+    if request.node.get_closest_marker("live"):
+        return
+    monkeypatch.chdir(tmp_path)
+    for name, value in OFFLINE_SETTINGS.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def outbox(tmp_path):
+    return Outbox(tmp_path / "outbox")
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    """JupyterLab on a copy of the course, and Chromium."""
+    from tests.lab import find_chromium, running_lab
+
+    if not find_chromium():
+        why = "no Chromium on PATH; install it, or set CHROMIUM to a Chrome or Edge program"
+        pytest.fail(why) if os.environ.get("CI") else pytest.skip(why)
+    folder = tmp_path_factory.mktemp("lab")
+    with running_lab(folder) as running:
+        yield running
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,56 @@
+"""tests/wrong_answers/lesson_NN.py holds, for each exercise, plausible edits of its solution:
+(text in the solution, the text that replaces it, words that the check must then say)."""
+
+from importlib import import_module
+
+import pytest
+
+from agentlib.course import Lesson
+from agentlib.course.exercise import mark
+from agentlib.course.progress import content
+from tests.notebooks import LESSONS
+
+NUMBERS = [int(path.name[:2]) for path in LESSONS]
+EXERCISES = [
+    pytest.param(lesson, number, exercise, id=f"{lesson.number:02}-{exercise.name}")
+    for lesson in map(Lesson, NUMBERS)
+    for number, exercise in enumerate(lesson.exercises, 1)
+]
+every_exercise = pytest.mark.parametrize(("lesson", "number", "exercise"), EXERCISES)
+
+
+def answer_from(python, name):
+    namespace = {"__name__": "__main__"}
+    exec(compile(python, "answer", "exec", dont_inherit=True), namespace)
+    return namespace[name]
+
+
+@every_exercise
+def test_the_solution_passes(lesson, number, exercise):
+    python = lesson.solution_file(number).read_text(encoding="utf-8")
+    result = mark(exercise, answer_from(python, exercise.name))
+    assert result.state == "passed", result
+    assert len(exercise.hints) >= 2
+
+
+@every_exercise
+def test_plausible_wrong_answers_fail_with_useful_words(lesson, number, exercise):
+    python = lesson.solution_file(number).read_text(encoding="utf-8")
+    edits = import_module(f"tests.wrong_answers.lesson_{lesson.number:02}").WRONG[exercise.name]
+    assert len(edits) >= 2
+    for old, new, words in edits:
+        assert old in python
+        result = mark(exercise, answer_from(python.replace(old, new), exercise.name))
+        assert result.state == "not yet right", new
+        assert words in result.mistake, result
+        assert result.expected != result.actual
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_neither_position_nor_length_gives_a_quiz_away(number):
+    quiz = content(number).QUIZ
+    assert len(quiz) >= 3
+    assert len({question.options().index(question.right) for question in quiz}) > 1
+    for extreme in (max, min):
+        hits = [extreme([q.right[0], *q.wrong], key=len) == q.right[0] for q in quiz]
+        assert sum(hits) <= len(quiz) / 2

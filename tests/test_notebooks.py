@@ -1,0 +1,71 @@
+import ast
+import re
+from urllib.parse import unquote
+
+import nbformat
+import pytest
+
+from agentlib.course import Lesson
+from tests.notebooks import LESSONS, ROOT, WIDGET, copy_course, execute, read, words
+
+every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+@every_lesson
+def test_it_runs_offline_and_its_committed_outputs_are_current(path, tmp_path):
+    folder = copy_course(tmp_path)
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+    fresh = execute(read(path), folder)
+
+    refresh = f"run: python -m tests.notebooks {path.name[:2]}"
+    for committed, now in zip(code_cells(read(path)), code_cells(fresh), strict=True):
+        assert words(committed) == words(now), refresh
+        assert not [output for output in now.outputs if output.get("name") == "stderr"]
+    ignored = {"scratch", ".progress", "__pycache__"}
+    files = (f for f in tmp_path.rglob("*") if f.is_file() and not ignored & set(f.parts))
+    assert {file: file.read_bytes() for file in files} == before
+
+
+@every_lesson
+def test_every_untouched_exercise_says_not_tried_yet(path):
+    checks = [c for c in code_cells(read(path)) if re.search(r"^lesson\.check\(", c.source, re.M)]
+    exercises = Lesson(int(path.name[:2])).exercises
+    assert len(checks) == len(exercises) >= 3
+    for number, (cell, exercise) in enumerate(zip(checks, exercises, strict=True), 1):
+        assert cell.source.endswith(f"lesson.check({number}, {exercise.name})")
+        assert words(cell)[-1]["text/plain"] == f"Exercise {number}: not tried yet."
+
+
+@every_lesson
+def test_it_reads_well_without_a_kernel(path):
+    notebook, text = read(path), path.read_text(encoding="utf-8")
+    nbformat.validate(notebook)
+    assert WIDGET not in text
+    assert not re.search(r"/tmp/|/home/|/root/|site-packages|[A-Z]:\\\\Users", text)
+    assert str(ROOT) not in text
+    for cell in code_cells(notebook):
+        for output in cell.outputs:
+            if "image/png" in output.get("data", ()):
+                assert output.metadata["image/png"]["alt"]
+
+
+@every_lesson
+def test_its_prose_has_no_dead_link_and_no_accidental_formula(path):
+    for cell in read(path).cells:
+        if cell.cell_type == "markdown":
+            prose = re.sub(r"```.*?```|`[^`]*`", "", cell.source, flags=re.S)
+            assert not re.search(r"(?<!\\)\$", prose), "write a dollar sign as \\$"
+            for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
+                assert (path.parent / unquote(target)).exists(), target
+
+
+@every_lesson
+def test_no_cell_waits_for_input_or_names_a_model(path):
+    for cell in code_cells(read(path)):
+        names = {node.id for node in ast.walk(ast.parse(cell.source)) if isinstance(node, ast.Name)}
+        assert "input" not in names
+        assert not re.search(r"while True|sys\.path|import \*|gpt-\d|smollm", cell.source)
