@@ -17,6 +17,10 @@ run the tool again when it does not know how the first call ended.
 """
 
 
+class OutcomeUnknown(Exception):
+    """Raise this from a tool that cannot tell whether it took effect. It is not a failure."""
+
+
 def key_for(run_id: str, call: Call) -> IdempotencyKey:
     """Made from what is asked, not when: the same after a retry, a resume or a second request."""
     meaning = json.dumps([run_id, call.name, call.arguments], sort_keys=True)
