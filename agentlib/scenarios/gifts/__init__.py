@@ -1,0 +1,1 @@
+"""GiftGenius: find a gift that suits a person, a budget and a region."""
