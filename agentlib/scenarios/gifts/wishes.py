@@ -1,0 +1,110 @@
+"""How the simulated model reads free text: a few patterns, where a real model has language."""
+
+import re
+from dataclasses import dataclass, field
+
+QUESTIONS = {
+    "budget": "What is the most you want to spend, in dollars?",
+    "interests": "What are their interests?",
+    "avoid": "Is there anything to avoid?",
+    "region": "Where should it be delivered: US, CA, UK, EU or AU?",
+}
+PLACES = {
+    "US": r"(?-i:US)|(?<=the )us|^us$|u\.s|usa|united states|america|new york|california|texas"
+    "|seattle|boston|chicago|san francisco",
+    "CA": "ca|canada|toronto|vancouver|montreal",
+    "UK": r"uk|u\.k|united kingdom|britain|england|scotland|wales|northern ireland|london",
+    "EU": "eu|europe|european union|austria|belgium|bulgaria|croatia|cyprus|czechia|denmark|estonia"
+    "|finland|france|germany|greece|hungary|ireland|italy|latvia|lithuania|luxembourg|malta"
+    "|netherlands|poland|portugal|romania|slovakia|slovenia|spain|sweden|amsterdam|berlin|dublin"
+    "|lisbon|madrid|paris|rome|vienna|warsaw",
+    "AU": "au|australia|sydney|melbourne",
+}
+IMPLIED = {
+    "vegan": ["leather", "wool", "dairy", "feathers"],
+    "teetotal": ["alcohol"],
+    "drink": ["alcohol"],
+    "peanut": ["nuts"],
+    "lactose": ["dairy"],
+    "gadgets": ["electronics"],
+    "clothes": ["clothing"],
+}
+NUMBER = r"(\d[\d,]*(?:\.\d+)?)"
+BUDGET = re.compile(
+    rf"\$ ?{NUMBER}|{NUMBER} ?(?:\$|dollars|usd|bucks)"
+    rf"|\b(?:budget|under|up to|at most|max\w*|(?:more|less) than)\b\D{{0,8}}{NUMBER}",
+    re.I,
+)
+# Each cue says what the words after it are about, up to the next cue or the end of the sentence.
+CUES = re.compile(
+    r"(?P<other>\$|\b(?:budget|under|up to|at most|max|(?:no more|less) than|buy|order|purchase"
+    r"|(?:do not|don.t) (?:buy|order|purchase))\b)"
+    r"|\b(?:(?P<avoid>avoid\w*|no|not|nothing|without|except|never|allerg\w+|hates?|dislikes?"
+    r"|(?:do|does|ca)(?:n.t| ?not) \w+)"
+    r"|(?P<interests>(?<!would )(?<!'d )likes?|loves?|enjoys?|into|interest\w*|hobb\w+|fan of)"
+    r"|(?P<region>(?:deliver|ship)\w*|region|(?:lives?|living|based) in))\b",
+    re.I,
+)
+TRAITS = re.compile(r"\b(\w+)[- ](?:(lover|fan\b(?! of))|(?:free|allergy|intolerant))", re.I)
+SMALL_TALK = re.compile(
+    r"\b(?:an?|the|to|in|of|on|it|is|are|be|i|he|she|they|them|who|his|her|their|has|have|with|for"
+    r"|also|really|mostly|please|any\w*|every\w*|some\w*|things?|stuff|else|all|at|that|made"
+    r"|none|nope|idea|sure|know|thanks|yes|particular|special|should|must)\b|'\w+|[^\w\s]|\d",
+    re.I,
+)
+BUY = re.compile(
+    r"(?:^|[.,;!?] *|\b(?:and|then|please|you) )(buy|order|purchase|check ?out)\b", re.I
+)
+QUANTITY = re.compile(r"\b(?:buy|order|purchase) (\d+|two|three)\b", re.I)
+
+
+@dataclass
+class Wishes:
+    budget: float | None = None
+    interests: list[str] = field(default_factory=list)
+    avoid: list[str] = field(default_factory=list)
+    region: str = ""  # a key of PLACES, or else the user's own words
+    settled: set[str] = field(default_factory=set)  # the topics that need no question
+
+    def hear(self, text: str, topic: str = "other") -> None:
+        """Take in a goal, or the answer to the question on `topic`."""
+        self.settled.add(topic)
+        amounts = ["".join(groups) for groups in BUDGET.findall(text)]
+        if amounts := amounts or re.findall(NUMBER, text if topic == "budget" else ""):
+            self.budget = float(amounts[-1].replace(",", ""))
+            self.settled.add("budget")
+        for word, liked in TRAITS.findall(text):
+            self.note("interests" if liked else "avoid", word)
+        for diet in re.findall("vegan|teetotal", text.lower()):
+            self.note("avoid", diet)
+        for sentence in re.split(r"[.;!?](?:\s|$)|\n", TRAITS.sub("", text)):
+            about, start = topic, 0
+            for cue in CUES.finditer(sentence):
+                self.note(about, sentence[start : cue.start()])
+                about, start = str(cue.lastgroup), cue.end()
+            self.note(about, sentence[start:])
+
+    def note(self, topic: str, words: str) -> None:
+        for region, names in PLACES.items():
+            pattern = re.compile(rf"\b(?:{names})\b", re.I)
+            if pattern.search(words.strip()):
+                self.region, words = region, pattern.sub("", words.strip())
+                self.settled.add("region")
+        parts = re.split(r"[,/&]|\b(?:and|or|nor|but)\b", words.lower())
+        things = [thing for part in parts if (thing := " ".join(SMALL_TALK.sub(" ", part).split()))]
+        if topic == "interests":
+            self.interests += [thing for thing in things if thing not in self.interests]
+        elif topic == "avoid":
+            self.avoid += [each for thing in things for each in IMPLIED.get(thing, [thing])]
+        elif topic == "region" and things:
+            self.region = self.region or things[0].title()
+        if things or topic == "avoid":
+            self.settled.add(topic)
+
+
+def quantity_to_buy(goal: str) -> int:
+    """0 unless the goal gives the order: "what should I buy?" does not."""
+    if not BUY.search(goal):
+        return 0
+    count = found[1].lower() if (found := QUANTITY.search(goal)) else "1"
+    return {"two": 2, "three": 3}.get(count) or int(count)
