@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from agentlib.deadline import OutOfTime, within
 from agentlib.events import Act, Observe, Outcome
-from agentlib.idempotency import Ledger, key_for
+from agentlib.idempotency import Ledger, OutcomeUnknown, key_for
 from agentlib.messages import Call
 from agentlib.tools import BadCall, Tool, as_text, explain
 
@@ -70,6 +70,8 @@ def dispatch(tool: Tool, run: Run, action: Act) -> Observe:
         late = f"{call.name} gave no result within {seconds:.3g} s"
         result = UNKNOWN.format(late) if tool.risky else f"Error: {late}."
         outcome = "unknown" if tool.risky else "error"
+    except OutcomeUnknown as why:
+        result, outcome = UNKNOWN.format(why), "unknown"
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # even sys.exit() in a tool must not end the run

@@ -39,8 +39,8 @@ class Run:
         self.recount()
 
     def __repr__(self) -> str:
-        totals = f"{self.steps} model calls, cost {dollars(self.usd)}, {self.model}"
-        return f"<Run {self.status}: {self.answer or self.reason} ({totals})>"
+        totals = f"steps: {self.steps}, cost: {dollars(self.usd)}, {self.model}"
+        return f"<Run {self.status}: {self.answer or self.reason}\n {totals}>"
 
     # How it stands
 

@@ -58,7 +58,7 @@ def test_its_prose_has_no_dead_link_and_no_accidental_formula(path):
     for cell in read(path).cells:
         if cell.cell_type == "markdown":
             prose = re.sub(r"```.*?```|`[^`]*`", "", cell.source, flags=re.S)
-            assert not re.search(r"(?<!\\)\$", prose), "write a dollar sign as \\$"
+            assert "$" not in prose, "put amounts in backticks: even \\$ can start a formula"
             for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
                 assert (path.parent / unquote(target)).exists(), target
 

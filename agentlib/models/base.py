@@ -12,6 +12,9 @@ from agentlib.messages import Json, Message, Reply
 class ModelError(Exception):
     """No reply came. The message is one plain sentence that includes the fix."""
 
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]  # what Jupyter shows: our call stack would only bury the sentence
+
 
 @dataclass(frozen=True)
 class Options:

@@ -1,0 +1,50 @@
+"""Spot the obvious secrets in a piece of text. One that looks like ordinary words gets through."""
+
+import re
+import unicodedata
+
+NAMED = r"pass(?:word|phrase|code|wd)|pwd|pin|cvv|secret|(?:api|access|auth|secret).?(?:key|token)"
+WHEREABOUTS = r"in|at|on|kept|stored|saved|held|required|needed|not|never|ask|see"
+SHAPES = {
+    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY",
+    "an API key or token": (
+        r"\b(?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|gsk_|AIza|Bearer )"
+        r"(?=[\w.-]*[\dA-Z])[\w.-]{16,}|\b(?:AKIA|ASIA)[A-Z\d]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\."
+    ),
+    "a password or key": (
+        rf"(?i)(?<![a-z])(?:{NAMED})(?: (?:for|to|of)(?: \S+){{1,4}}?)?[\"']?"
+        rf"(?: ?[:=] ?| is:? )(?!(?:{WHEREABOUTS})\s)\S"
+        rf"|(?<![a-z])(?:{NAMED}) \S*\d\S*\d|(?<![a-z])pass(?:word|wd) \S*\d"
+        r"|token[\"']? ?[:=] ?\S{16}|://[^\s/:@]*:[^\s/@]+@"
+    ),
+    "a social security number": r"(?<![\w-])\d{3}-\d{2}-\d{4}(?![\w-])",
+}
+CARD = re.compile(r"(?<!\d)(?=([2-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?!\d))")
+IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]){11,30}", re.ASCII | re.IGNORECASE)
+
+
+def secret_in(text: str) -> str | None:
+    """The kind of secret that `text` seems to hold, in words that do not repeat it."""
+    seen = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
+    text = " ".join("".join(seen).split())
+    if any(map(passes_luhn, CARD.findall(text))):
+        return "a card number"
+    if any(map(starts_with_iban, IBAN.findall(text))):
+        return "a bank account number"
+    return next((kind for kind, shape in SHAPES.items() if re.search(shape, text)), None)
+
+
+def passes_luhn(number: str) -> bool:
+    digits = [int(digit) for digit in reversed(number) if digit.isdecimal()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+def starts_with_iban(text: str) -> bool:
+    """An IBAN may be written in groups, so it could end at any space."""
+    groups = text.split()
+    for count in range(1, len(groups) + 1):
+        iban = "".join(groups[:count])
+        number = "".join(str(int(character, 36)) for character in iban[4:] + iban[:4])
+        if len(iban) >= 15 and sum(map(str.isdigit, iban)) >= 10 and int(number) % 97 == 1:
+            return True
+    return False

@@ -1,0 +1,17 @@
+WRONG = {
+    "required": [
+        (" if each.default is inspect.Parameter.empty", "", "no default"),
+        ("is inspect.Parameter.empty", "in (None, inspect.Parameter.empty)", "defaults too"),
+    ],
+    "shipping_cost": [
+        ("@tool\n", "", "@tool"),
+        ('Literal["standard", "express"]', "str", "Literal"),
+        ('"""What it costs, in US dollars, to ship some desks."""', "", "docstring"),
+        ("desks < 1", "desks < 0", "fewer than one"),
+    ],
+    "dispatch_text": [
+        ("json.dumps(", "str(", "json.dumps"),
+        ("except ValueError", "except KeyError", "broken JSON"),
+        ('f"Error: {error}"', '"Error"', "its message"),
+    ],
+}
