@@ -25,35 +25,38 @@ IMPLIED = {
     "teetotal": ["alcohol"],
     "drink": ["alcohol"],
     "peanut": ["nuts"],
+    "peanuts": ["nuts"],
     "lactose": ["dairy"],
     "gadgets": ["electronics"],
     "clothes": ["clothing"],
 }
 NUMBER = r"(\d[\d,]*(?:\.\d+)?)"
-BUDGET = re.compile(
-    rf"\$ ?{NUMBER}|{NUMBER} ?(?:\$|dollars|usd|bucks)"
-    rf"|\b(?:budget|under|up to|at most|max\w*|(?:more|less) than)\b\D{{0,8}}{NUMBER}",
-    re.I,
-)
+AT_MOST = r"budget|under|below|up to|at most|max\w*|(?:no more|not more|less) than"
+CEILING = re.compile(rf"\b(?:{AT_MOST})\b\D{{0,8}}(?:\d+ ?(?:-|to) ?\$?)?{NUMBER}", re.I)
+DOLLARS = re.compile(rf"\$ ?{NUMBER}|{NUMBER} ?(?:\$|dollars|usd|bucks)", re.I)
 # Each cue says what the words after it are about, up to the next cue or the end of the sentence.
+LIKING = r"(?<!would )(?<!'d )likes?|loves?|enjoys?|plays?|into|interest\w*|hobb\w+|fan of"
+NOT = r"no|not|never|(?:do|does|is|are|ca)n.t|cannot"
 CUES = re.compile(
-    r"(?P<other>\$|\b(?:budget|under|up to|at most|max|(?:no more|less) than|buy|order|purchase"
-    r"|(?:do not|don.t) (?:buy|order|purchase))\b)"
-    r"|\b(?:(?P<avoid>avoid\w*|no|not|nothing|without|except|never|allerg\w+|hates?|dislikes?"
-    r"|(?:do|does|ca)(?:n.t| ?not) \w+)"
-    r"|(?P<interests>(?<!would )(?<!'d )likes?|loves?|enjoys?|into|interest\w*|hobb\w+|fan of)"
+    rf"(?P<other>\$|\b(?:{AT_MOST}|(?:(?:{NOT}) )?(?:buy|order|purchase)(?! anything))\b)"
+    rf"|\b(?:(?P<avoid>(?:{NOT})(?: an?)?(?: (?:{LIKING}|buy|want|eat|wear|stand))?"
+    r"|avoid\w*|nothing|without|except|allerg\w+|hates?|dislikes?)"
+    rf"|(?P<interests>{LIKING})"
     r"|(?P<region>(?:deliver|ship)\w*|region|(?:lives?|living|based) in))\b",
     re.I,
 )
+SHRUG = re.compile(r"\b(?:no idea|not sure|(?:do not|don.t) know)\b", re.I)
 TRAITS = re.compile(r"\b(\w+)[- ](?:(lover|fan\b(?! of))|(?:free|allergy|intolerant))", re.I)
 SMALL_TALK = re.compile(
     r"\b(?:an?|the|to|in|of|on|it|is|are|be|i|he|she|they|them|who|his|her|their|has|have|with|for"
     r"|also|really|mostly|please|any\w*|every\w*|some\w*|things?|stuff|else|all|at|that|made"
-    r"|none|nope|idea|sure|know|thanks|yes|particular|special|should|must)\b|'\w+|[^\w\s]|\d",
+    r"|none|nope|do|does|thanks|yes|particular|special|should|must)\b|'\w+|[^\w\s]|\d",
     re.I,
 )
 BUY = re.compile(
-    r"(?:^|[.,;!?] *|\b(?:and|then|please|you) )(buy|order|purchase|check ?out)\b", re.I
+    r"(?:^|[.,;!?]\s*|\b(?:and|then|please|you) )"
+    r"(?:(?:buy|order|purchase)\b(?! (?:no\w*|(?:\w+ ){0,2}by)\b)|check ?out\s*(?:[.!]|$))",
+    re.I,
 )
 QUANTITY = re.compile(r"\b(?:buy|order|purchase) (\d+|two|three)\b", re.I)
 
@@ -69,7 +72,7 @@ class Wishes:
     def hear(self, text: str, topic: str = "other") -> None:
         """Take in a goal, or the answer to the question on `topic`."""
         self.settled.add(topic)
-        amounts = ["".join(groups) for groups in BUDGET.findall(text)]
+        amounts = CEILING.findall(text) or ["".join(each) for each in DOLLARS.findall(text)]
         if amounts := amounts or re.findall(NUMBER, text if topic == "budget" else ""):
             self.budget = float(amounts[-1].replace(",", ""))
             self.settled.add("budget")
@@ -77,7 +80,7 @@ class Wishes:
             self.note("interests" if liked else "avoid", word)
         for diet in re.findall("vegan|teetotal", text.lower()):
             self.note("avoid", diet)
-        for sentence in re.split(r"[.;!?](?:\s|$)|\n", TRAITS.sub("", text)):
+        for sentence in re.split(r"[.;!?](?:\s|$)|\n", SHRUG.sub("", TRAITS.sub("", text))):
             about, start = topic, 0
             for cue in CUES.finditer(sentence):
                 self.note(about, sentence[start : cue.start()])
