@@ -33,6 +33,7 @@ class Agent:
     safe_mode: bool = False  # risky calls are written down and not run
     guards: Sequence[Callable[[Call, Run], str | None]] = ()  # each may object to a call
     context_tokens: int | None = None  # trim what the model sees to about this size
+    state: Callable[[Run], str] | None = None  # worked out each step, put under the instructions
     output: type[BaseModel] | None = None  # the answer must be JSON of this shape
     check: Callable[[Any, Run], str | None] | None = None  # may object to the answer
     last_run: Run | None = field(default=None, init=False, repr=False, compare=False)
@@ -60,7 +61,8 @@ class Agent:
         """A run in which nothing has happened yet."""
         if not isinstance(goal, str) or not goal.strip():
             raise ValueError(f"The goal must be some text, not {goal!r}.")
-        return Run(sendable(goal), self.brief, self.model.label, self.limits, self.context_tokens)
+        models = " and the ".join(dict.fromkeys(each.model.label for each in self.team))
+        return Run(sendable(goal), self.brief, models, self.limits, self.context_tokens)
 
     def events(self, run: Run, verdict: Verdict | None = None) -> Iterator[Event]:
         """Carry a run on one event at a time. Nothing happens until you ask for the next."""
@@ -114,6 +116,16 @@ class Agent:
                 "cannot have its own."
             )
         return replace(door, name=name, description=description, agent=self)
+
+    @property
+    def team(self) -> list[Agent]:
+        """This agent and every one that it can reach, each once."""
+        found = [self]
+        for agent in found:
+            for each in agent.tools:
+                if each.agent and not any(each.agent is known for known in found):
+                    found.append(each.agent)
+        return found
 
     def member(self, route: Sequence[str]) -> Agent:
         """The agent at the end of a chain of delegations, under the rules of all those before."""

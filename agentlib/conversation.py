@@ -12,7 +12,7 @@ class Conversation:
     route: tuple[str, ...] = ()  # the tools that lead from the first agent to this one
     messages: list[Message] = field(default_factory=list)
     pending: deque[Call] = field(default_factory=deque)  # asked for, and still without a result
-    offered: tuple[str, ...] = ()  # the tools that its last request carried
+    offered: tuple[str, ...] | None = None  # the tools in its last request, if it has made one
     token_ceiling: int = 0  # sending `messages` takes no more tokens than this
 
     def append(self, *messages: Message) -> None:
@@ -26,6 +26,6 @@ class Conversation:
         self.pending += decision.reply.calls
 
     def hand_over(self, route: tuple[str, ...], instructions: Message) -> None:
-        self.route, self.offered = route, ()
+        self.route, self.offered = route, None
         self.messages[0] = instructions
         self.token_ceiling += size(instructions)

@@ -24,7 +24,9 @@ REPEAT = "Not run again: this call was already made. Its result was: {}"
 def refusal(agent: Agent, run: Run, call: Call) -> Observe | None:
     """The result of a call that must not run, or None if it may."""
     try:
-        if call.name not in (offered := run.conversation.offered):
+        if (offered := run.conversation.offered) is None:
+            raise BadCall("The conversation was handed off first. Ask again if it is still needed.")
+        if call.name not in offered:
             raise BadCall(f"There is no tool {call.name} now. Tools: {', '.join(offered) or None}.")
         if call.problem:
             raise BadCall(call.problem)
@@ -51,6 +53,9 @@ def claim(tool: Tool, run: Run, call: Call) -> Observe | None:
     pause = f"{len(run.events)}:{key_for(run.id, run.conversation.pending[0])}"
     key = key_for(run.id, call)
     match Ledger(run.file.parent).claim(pause, key):
+        case (earlier_key, str(result)) if earlier_key != key:
+            said = "Not run: another copy of this run already made this call, with other arguments."
+            return Observe(call, f"{said} Its result was: {result}", "repeat")
         case (_, str(result)):
             return Observe(call, REPEAT.format(result), "repeat")
         case (earlier_key, None) if not (tool.key_parameter and earlier_key == key):
@@ -66,8 +71,8 @@ def dispatch(tool: Tool, run: Run, action: Act) -> Observe:
     outcome: Outcome
     try:
         result, outcome = within(seconds, lambda: invoke(tool, call, key)), "ok"
-    except OutOfTime:
-        late = f"{call.name} gave no result within {seconds:.3g} s"
+    except OutOfTime as why:
+        late = str(why) or f"{call.name} gave no result within {seconds:.3g} s"
         result = UNKNOWN.format(late) if tool.risky else f"Error: {late}."
         outcome = "unknown" if tool.risky else "error"
     except OutcomeUnknown as why:
@@ -84,9 +89,10 @@ def dispatch(tool: Tool, run: Run, action: Act) -> Observe:
     return Observe(call, result, outcome, time.monotonic() - started)
 
 
-def after_interrupt(tool: Tool, run: Run, action: Act) -> Observe:
+def after_interrupt(agent: Agent, run: Run, action: Act) -> Observe:
     """The run was cut short while a tool ran. Run it again only if twice is as good as once."""
-    if tool.risky and not tool.key_parameter:
+    tool = agent.tool_named(action.call.name)
+    if tool.risky and (agent.safe_mode or not tool.key_parameter):
         return Observe(action.call, UNKNOWN.format(f"{tool.name} was interrupted"), "unknown")
     return dispatch(tool, run, action)
 

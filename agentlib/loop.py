@@ -14,7 +14,8 @@ from agentlib.dispatch import after_interrupt, claim, dispatch, refusal
 from agentlib.endings import conclude, finish
 from agentlib.events import Act, Decide, Delegate, Done, Event, Guardrail, Observe
 from agentlib.limits import dearest
-from agentlib.messages import Call, Reply, size
+from agentlib.memory import with_state
+from agentlib.messages import Call, Reply, sendable, size
 from agentlib.models.base import ModelError, Options
 from agentlib.tools import explain
 
@@ -23,34 +24,43 @@ if TYPE_CHECKING:
     from agentlib.run import Run
 
 
-def loop(lead: Agent, run: Run, verdict: Verdict | None = None) -> Iterator[Event]:
+def loop(agent: Agent, run: Run, verdict: Verdict | None = None) -> Iterator[Event]:
     """Yield each new event. All state is in `run`, so you can stop anywhere and come back."""
-    retrying = run.status == "failed"
-    while run.status == "waiting" or retrying:
-        agent, seen = lead.member(run.conversation.route), len(run.events)
-        if not run.conversation.pending:
+    while events := turn(agent, run, verdict):
+        yield from events
+        if isinstance(events[-1], Done):
+            return
+        verdict = None
+
+
+def turn(agent: Agent, run: Run, verdict: Verdict | None) -> list[Event]:
+    """Do the one thing that comes next, and return the events that it made."""
+    with run.lock:
+        agent, seen = agent.member(run.conversation.route), len(run.events)  # itself, if no team
+        if run.status in ("done", "stopped"):
+            return []
+        if not run.conversation.pending:  # every call has its result, so ask the model
             decide(agent, run)
-        elif call := run.waiting_for:
-            verdict = verdict or consult(agent.approve, call)
-            if verdict is None or verdict.call != call:
-                return
-            obey(agent, run, verdict)
-        else:
+        elif not run.waiting_for:  # check the next call, then act and observe
             guard(agent, run, run.conversation.pending[0])
-        verdict, retrying = None, False
-        yield from run.events[seen:]
+        else:  # a call is held for a person; with no verdict on it, nothing happens
+            verdict = verdict or consult(agent.approve, run.waiting_for)
+            if verdict and verdict.call == run.waiting_for:
+                obey(agent, run, verdict)
+        return run.events[seen:]
 
 
 def decide(agent: Agent, run: Run) -> None:
     """One step: send the messages and the tool definitions, and get one message back."""
     tools = {each.name: each.definition for each in agent.tools if not each.when or each.when(run)}
-    new_tools = [tools[name] for name in tools if name not in run.conversation.offered]
-    tokens_in, price = run.conversation.token_ceiling + size(new_tools), agent.model.price
-    tokens_out = run.limits.allowance(run, tokens_in, price)
+    new_tools = [tools[name] for name in tools if name not in (run.conversation.offered or ())]
+    state = sendable(agent.state(run)) if agent.state else ""
+    tokens_in = run.conversation.token_ceiling + size(new_tools) + len(state.encode())
+    tokens_out = run.limits.allowance(run, tokens_in, agent.model.price)
     if isinstance(tokens_out, Done):
         return finish(run, tokens_out)
 
-    messages, started = run.messages, time.monotonic()
+    messages, started = with_state(run.messages, state), time.monotonic()
     options = Options(max_tokens=tokens_out, seconds=run.limits.seconds - run.seconds)
     try:
         reply = within(
@@ -63,8 +73,9 @@ def decide(agent: Agent, run: Run) -> None:
         return run.add(Done("failed", "provider", why))
 
     usage = reply.usage or dearest(tokens_in, tokens_out)
-    cost = Cost.of(usage, price, measured=reply.usage is not None)
-    decision = Decide(reply, cost, tuple(tools), time.monotonic() - started)
+    cost = Cost.of(usage, agent.model.price, measured=reply.usage is not None)
+    seconds = time.monotonic() - started if reply.seconds is None else reply.seconds
+    decision = Decide(reply, cost, tuple(tools), seconds, state)
     if reply.calls:
         run.add(decision)
     else:
@@ -74,7 +85,7 @@ def decide(agent: Agent, run: Run) -> None:
 def guard(agent: Agent, run: Run, call: Call) -> None:
     """The model only asks. Here code refuses the call, holds it for a person, or lets it by."""
     if isinstance(run.last, Act) and not run.last.delegate:
-        run.add(after_interrupt(agent.tool_named(call.name), run, run.last))
+        run.add(after_interrupt(agent, run, run.last))
     elif run.seconds >= run.limits.seconds:
         finish(run, run.limits.stop("seconds"))
     elif refused := refusal(agent, run, call):

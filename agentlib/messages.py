@@ -57,6 +57,7 @@ class Reply:
     usage: Usage | None = None
     ending: Ending = "complete"
     extra: Json = field(default_factory=dict, repr=False)
+    seconds: float | None = field(default=None, repr=False)  # a simulation may say how long it took
 
     @property
     def message(self) -> Message:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import uuid
 from collections import defaultdict
 from copy import deepcopy
@@ -34,9 +35,18 @@ class Run:
     id: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)
     events: list[Event] = field(default_factory=list)
 
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012  # a stray key in a file is damage
+
     def __post_init__(self) -> None:
         self.file: Path | None = None
+        self.lock = threading.RLock()  # a widget's click and a cell run on different threads
         self.recount()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, lock=threading.RLock())
 
     def __repr__(self) -> str:
         totals = f"steps: {self.steps}, cost: {dollars(self.usd)}, {self.model}"

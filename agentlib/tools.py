@@ -78,9 +78,12 @@ class Tool:
 
     def _parse(self, validator: type[BaseModel], arguments: Json) -> BaseModel:
         try:
-            return validator.model_validate_json(to_json(arguments))
+            values = validator.model_validate_json(to_json(arguments))
         except Exception as error:  # a user's own validator may raise anything
             raise BadCall(f"Bad arguments for {self.name}. {explain(error)}") from None
+        if counts_a_bool(arguments, values.model_dump(by_alias=True, warnings=False)):
+            raise BadCall(f"Bad arguments for {self.name}. true and false are not numbers.")
+        return values
 
 
 @overload
@@ -116,6 +119,15 @@ def tool(function: Any = None, /, *, risky: bool = False, when: Any = None) -> A
     schema = validator.model_json_schema(schema_generator=PlainSchema)
     description = inspect.getdoc(function) or ""
     return Tool(name, description, schema, function, risky, when, validator, key_parameter)
+
+
+def counts_a_bool(given: object, parsed: object) -> bool:
+    """Pydantic reads "2" as 2, which we want, but also true as 1, which we do not."""
+    if isinstance(given, dict) and isinstance(parsed, dict):
+        return any(counts_a_bool(value, parsed.get(name)) for name, value in given.items())
+    if isinstance(given, list) and isinstance(parsed, list | tuple):
+        return any(map(counts_a_bool, given, parsed))
+    return isinstance(given, bool) and type(parsed) in (int, float)
 
 
 def explain(error: BaseException) -> str:

@@ -42,7 +42,7 @@ class ResponsesModel(LiveModel):
             calls,
             read_usage(response.get("usage"), "input_tokens", "output_tokens"),
             ending(response, said),
-            {OUTPUT: output},
+            {OUTPUT: [{k: v for k, v in item.items() if k != "arguments"} for item in output]},
         )
 
 

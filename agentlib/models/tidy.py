@@ -17,6 +17,7 @@ DEEPEST_ARGUMENTS = 64
 THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)\s*", re.DOTALL)
 CALL_MARKUP = re.compile(r"<tool_call>|\[TOOL_CALLS\]|<function[= ]|<invoke name=|<\|python_tag\|>")
 NAMED = re.compile(r"""["'](?:name|tool|tool_name|function|action)["']\s*:\s*["']([\w.-]+)["']""")
+BARE_CALL = re.compile(r'\{\s*"name":\s*"[\w.-]+",\s*"(arguments|parameters)":\s*["{]')
 ARGUMENTS = re.compile(r"""["'](?:arguments|parameters|args|input|action_input)["']\s*:""")
 
 
@@ -24,11 +25,11 @@ def tidy(reply: Reply, messages: Sequence[Message], tools: Sequence[Json]) -> Re
     """Give every call a legal name, an id of its own and a dict of arguments; name the ending."""
     text = THINKING.sub("", sendable(reply.text))
     if reply.ending != "complete":  # a call that was cut short may still look whole
-        return Reply(text, (), reply.usage, reply.ending)
+        return replace(reply, text=text, calls=(), extra={})
     if reply.calls:
         return replace(reply, text=text, calls=tuple(with_own_ids(reply.calls, messages)))
     if not text.strip():
-        return Reply("", (), reply.usage, "empty")
+        return replace(reply, text="", ending="empty", extra={})
     ending: Any = "call_as_text" if is_call_as_text(text, tools) else "complete"
     return replace(reply, text=text, ending=ending)
 
@@ -89,6 +90,7 @@ def is_call_as_text(text: str, tools: Sequence[Json]) -> bool:
     named = NAMED.findall(text)
     return bool(
         CALL_MARKUP.search(text)
+        or BARE_CALL.match(whole.removeprefix("json").strip("[ \n"))
         or (whole.partition("(")[0] in names and whole.endswith(")"))
         or (names.intersection(named) and (ARGUMENTS.search(text) or NAMED.fullmatch(whole[1:-1])))
     )

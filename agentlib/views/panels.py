@@ -5,6 +5,7 @@ from markupsafe import Markup
 from agentlib import Run
 from agentlib.cost import dollars
 from agentlib.events import Act, Decide, Done, Guardrail, Observe
+from agentlib.memory import with_state
 from agentlib.views.cards import depths, rows
 from agentlib.views.feeds import feed
 from agentlib.views.html import BLUE, GREY, bold, join, note, tag, tint
@@ -45,6 +46,8 @@ def model_view(run: Run) -> Markup:
         case _:
             new = 0
     messages, route = run.messages, run.conversation.route
+    if run.decisions and not route:
+        messages = with_state(messages, run.decisions[-1].state)
     title = f"What the model of {' > '.join(route)} sees" if route else "What the model sees"
     parts = [heading(title)]
     if trimmed := len(run.conversation.messages) - len(messages):

@@ -145,5 +145,5 @@ class Stepper(Panel):
 
 
 def risky_tools(agent: Agent) -> list[str]:
-    members = [name for each in agent.tools if each.agent for name in risky_tools(each.agent)]
-    return list(dict.fromkeys([each.name for each in agent.tools if each.risky] + members))
+    tools = (each for member in agent.team for each in member.tools)
+    return list(dict.fromkeys(each.name for each in tools if each.risky))

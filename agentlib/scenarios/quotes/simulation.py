@@ -11,7 +11,9 @@ from agentlib.models.simulated import OUT_OF_SCENARIO, Scene
 from agentlib.scenarios.quotes.reader import Quote, cheapest, money
 
 ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
-ON_TOPIC = re.compile(r"cheap|lowest|least expensive|best (price|quote|offer)|compare", re.I)
+ON_TOPIC = re.compile(
+    r"cheap|lowest|least|best (price|quote|offer)|compare(?!.*\b(\w{3,}est|most|first)\b)", re.I
+)
 ON_QUOTES = re.compile(r"quot|supplier|offer|\$\d|cheapest( one)?\W*$", re.I)
 WANTS_EMAIL = re.compile(r"\b(e-?mail|mail|send|write to)\b|@", re.I)
 WANTS_NO_EMAIL = re.compile(r"\b(not|no|don.t|never|without)( \w+){0,2} (e-?mail|mail|send)", re.I)

@@ -1,0 +1,93 @@
+"""Check the install, the Jupyter kernel and the chosen model, and say how to mend each."""
+
+import argparse
+import importlib.metadata as installed
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from agentlib import ModelError, choose_model
+from agentlib.deadline import OutOfTime
+from agentlib.messages import user, visible
+from agentlib.models.base import Options
+from agentlib.models.live import LiveModel
+from agentlib.paths import data
+from agentlib.scenarios.quotes import Outbox, quote_tools, simulated_model
+
+REINSTALL = "delete the .venv folder and run `python start.py` again, or reinstall the project"
+
+
+class Trouble(Exception):
+    """What is wrong, and how to mend it."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--offline", action="store_true", help="do not call a live model")
+
+
+def main(args: argparse.Namespace) -> int:
+    checks = {"install": install, "kernel": kernel, "model": lambda: model(args.offline)}
+    healthy = True
+    for name, check in checks.items():
+        try:
+            print(visible(f"ok       {name}: {check()}"), flush=True)
+        except (Trouble, ModelError, ValueError, ImportError) as trouble:
+            print(visible(f"PROBLEM  {name}: {trouble}"), flush=True)
+            healthy = False
+    return 0 if healthy else 1
+
+
+def install() -> str:
+    needs = [line for line in installed.requires("agent-loop-course") or () if ";" not in line]
+    for name in (re.split(r"[^\w.-]", line)[0] for line in needs):
+        try:
+            installed.version(name)
+        except installed.PackageNotFoundError:
+            raise Trouble(f"{name} is missing; {REINSTALL}.") from None
+    if not any(data("quotes").glob("*")):
+        raise Trouble(
+            "data/quotes is missing or empty; restore it from a fresh copy of the course."
+        )
+    return f"Python {sys.version.split()[0]}, and all {len(needs)} libraries."
+
+
+def kernel() -> str:
+    """The usual fault is a kernel that runs another Python than the one with the course in it."""
+    from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
+
+    mend = f'run: "{Path(sys.executable)}" -m ipykernel install --sys-prefix'
+    try:
+        python = KernelSpecManager().get_kernel_spec("python3").argv[0]
+    except NoSuchKernel:
+        raise Trouble(f"Jupyter has no Python kernel; {mend}") from None
+    if re.fullmatch(r"python[\d.]*", python):  # Jupyter reads a bare name as its own Python
+        python = sys.executable
+    try:
+        command = [python, "-c", "import agentlib, ipykernel, ipywidgets"]
+        subprocess.run(command, check=True, capture_output=True, timeout=120)
+    except (OSError, subprocess.SubprocessError):
+        raise Trouble(f"the kernel runs {python}, which lacks the course; {mend}") from None
+    return "it can import agentlib and ipywidgets."
+
+
+def model(offline: bool) -> str:
+    chosen = choose_model(simulated_model())
+    if not isinstance(chosen, LiveModel):
+        return "simulated. Set AGENTLIB_MODEL to use a real one."
+    if offline:
+        return f"{chosen.label}, not called."
+    read_quotes, _ = quote_tools(outbox=Outbox("outbox"))
+    request = [user("Call the read_quotes tool now.")]
+    try:
+        reply = chosen.reply(request, [read_quotes.definition], Options(1024, seconds=300))
+    except OutOfTime:
+        raise Trouble(
+            f"{chosen.name} gave no reply in 5 minutes; choose a smaller model."
+        ) from None
+    if read_quotes.name not in [call.name for call in reply.calls]:
+        raise Trouble(
+            f"{chosen.name} answers, but did not call a tool when told to; name a model that is "
+            "trained for tool calling in AGENTLIB_MODEL."
+        )
+    return f"{chosen.label} answers and calls tools."
