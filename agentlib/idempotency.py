@@ -38,17 +38,21 @@ class Ledger:
 
     def claim(self, pause: str, key: str) -> tuple[str, str | None] | None:
         """None if this call is ours to make. Otherwise the earlier call's key and result."""
-        with database(self.folder / LEDGER_FILE, TABLE, version=1) as db:
-            if db.execute("INSERT OR IGNORE INTO acts VALUES (?, ?, NULL)", [pause, key]).rowcount:
-                return None
-            query = "SELECT key, result FROM acts WHERE pause = ? OR key = ?"
-            earlier_key, result = db.execute(query, [pause, key]).fetchone()
-            return earlier_key, result
+        with database(self.folder / LEDGER_FILE, *TABLES, version=1) as db:
+            query = "SELECT key, result FROM acts WHERE pause = ?"
+            earlier: tuple[str, str | None] | None = db.execute(query, [pause]).fetchone()
+            if earlier is None:  # a new pause, but the same call may have been made at another
+                earlier = db.execute("SELECT key, result FROM acts WHERE key = ?", [key]).fetchone()
+                db.execute("INSERT INTO acts VALUES (?, ?, ?)", [pause, *(earlier or (key, None))])
+            return earlier
 
     def settle(self, key: str, result: str) -> None:
-        with database(self.folder / LEDGER_FILE, TABLE, version=1) as db:
+        with database(self.folder / LEDGER_FILE, *TABLES, version=1) as db:
             db.execute("UPDATE acts SET result = ? WHERE key = ?", [result, key])
 
 
 LEDGER_FILE = ".agentlib-ledger.sqlite"
-TABLE = "CREATE TABLE acts (pause TEXT PRIMARY KEY, key TEXT UNIQUE, result TEXT)"
+TABLES = (
+    "CREATE TABLE acts (pause TEXT PRIMARY KEY, key TEXT, result TEXT)",
+    "CREATE INDEX by_key ON acts (key)",
+)
