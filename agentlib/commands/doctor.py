@@ -5,6 +5,8 @@ import importlib.metadata as installed
 import re
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from agentlib import ModelError, choose_model
@@ -27,7 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    checks = {"install": install, "kernel": kernel, "model": lambda: model(args.offline)}
+    checks: dict[str, Callable[[], str]] = {
+        "install": install,
+        "kernel": kernel,
+        "model": partial(model, args.offline),
+    }
     healthy = True
     for name, check in checks.items():
         try:

@@ -59,6 +59,8 @@ class QuotePolicy:
         if sent:
             to = ADDRESS.findall(sent[0][1]) or [sent[0][0].arguments.get("to")]
             return f"{finding(quotes)} I emailed the summary to {to[0]}."
+        if tries and tries[-1][1].startswith(("Denied", "Blocked", "Safe mode")):
+            return f"{finding(quotes)} No email was sent. {tries[-1][1][:500]}"
         if tries and "to" in tries[-1][0].arguments:
             return f"{finding(quotes)} I cannot say that the email went. {tries[-1][1][:500]}"
         if "send_email" not in scene.tools:
