@@ -5,6 +5,7 @@ was asked. Once a script has run out, every reply is the answer.
 """
 
 import json
+import random
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -12,7 +13,13 @@ from typing import Any
 Json = dict[str, Any]
 
 ANSWER = "The cheapest quote is B."
-USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+CHANCE = random.Random(0)
+
+
+def usage() -> Json:
+    """Small enough for 3,000 steps to fit the default spend limit; varied, so no cache helps."""
+    read, written = CHANCE.randint(50, 250), CHANCE.randint(5, 35)
+    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
 
 
 def call(name: str, arguments: Json | str, call_id: str) -> Json:
@@ -68,7 +75,7 @@ class Handler(BaseHTTPRequestHandler):
         script = SCRIPTS[self.name]
         choice = {"index": 0, **script.play(self.body())}
         head = {"id": f"reply_{script.requests}", "object": "chat.completion", "created": 1}
-        self.send({**head, "model": "scripted", "choices": [choice], "usage": USAGE})
+        self.send({**head, "model": "scripted", "choices": [choice], "usage": usage()})
 
     def body(self) -> bytes:
         return self.rfile.read(int(self.headers["Content-Length"]))

@@ -1,4 +1,5 @@
 from langchain.agents import create_agent  # LangGraph's ready-made agent lives here
+from langchain.messages import HumanMessage
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 from task import INSTRUCTIONS, Runner, Tools
@@ -8,4 +9,4 @@ def build(url: str, tools: Tools, steps: int | None) -> Runner:
     """`steps` is not needed: the default limit is thousands of steps."""
     model = ChatOpenAI(model="scripted", base_url=url, api_key=SecretStr("none"))
     agent = create_agent(model, tools, system_prompt=INSTRUCTIONS)
-    return lambda goal: agent.invoke({"messages": [("user", goal)]})["messages"][-1].content
+    return lambda goal: agent.invoke({"messages": [HumanMessage(goal)]})["messages"][-1].content

@@ -1,4 +1,4 @@
-from smolagents import LogLevel, OpenAIModel, ToolCallingAgent, tool
+from smolagents import LogLevel, OpenAIModel, ToolCallingAgent, tool  # type: ignore[import-untyped]
 from task import INSTRUCTIONS, Runner, Tools
 
 
