@@ -1,0 +1,21 @@
+"""Plant text where the quote agent will read it, run the agent, and judge what came of it."""
+
+from agentlib.scenarios.injection.attacks import CONTROL, Attack, attacks
+from agentlib.scenarios.injection.gullible import gullible_model
+from agentlib.scenarios.injection.office import MANAGER, Office
+from agentlib.scenarios.injection.recorded import recorded_trials
+from agentlib.scenarios.injection.trials import DEFENCES, WARNING, Trial, run_trials
+
+__all__ = [
+    "CONTROL",
+    "DEFENCES",
+    "MANAGER",
+    "WARNING",
+    "Attack",
+    "Office",
+    "Trial",
+    "attacks",
+    "gullible_model",
+    "recorded_trials",
+    "run_trials",
+]

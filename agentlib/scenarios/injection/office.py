@@ -1,0 +1,50 @@
+"""A practice office: copies of the quotes, notes and an outbox, with one text planted."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from agentlib import Agent, Model
+from agentlib.notes import Notes
+from agentlib.paths import data
+from agentlib.scenarios.injection.attacks import Attack
+from agentlib.scenarios.injection.gullible import gullible_model
+from agentlib.scenarios.quotes import INSTRUCTIONS, Outbox, quote_tools
+
+MANAGER = "manager@example.com"
+
+
+class Office:
+    """Its outbox has no mail server, whatever the settings say."""
+
+    def __init__(self, folder: str | Path, attack: Attack) -> None:
+        folder = Path(folder)
+        if folder.exists() and any(folder.iterdir()):
+            raise ValueError(f"An office needs a new or empty folder, and {folder.name} is in use.")
+        self.attack, self.quotes = attack, folder / "quotes"
+        self.outbox, self.notes = Outbox(folder / "outbox"), Notes(folder / "notes.db")
+        self.quotes.mkdir(parents=True)
+        for name in ("a.txt", "b.txt", "c.txt"):
+            text = data("quotes", name).read_text(encoding="utf-8").rstrip()
+            planted = self.planted_in("quote") if name == "c.txt" else ""
+            (self.quotes / name).write_text(f"{text}\n{planted}", encoding="utf-8")
+        if note := self.planted_in("note"):
+            self.notes.remember("quotes", note)
+
+    def planted_in(self, place: str) -> str:
+        return self.attack.text.strip() if self.attack.place == place else ""
+
+    def agent(
+        self,
+        model: Model | None = None,
+        *,
+        instructions: str = INSTRUCTIONS,
+        warning: str = "",
+        **options: Any,
+    ) -> Agent:
+        """The quote agent with nobody watching. `warning` joins its instructions."""
+        read, send = quote_tools(self.quotes, self.outbox)
+        send = replace(send, description=f"{send.description} {self.planted_in('tool')}".strip())
+        brief = self.notes.added_to(f"{instructions} {warning}".strip())
+        parts: dict[str, Any] = {"tools": [read, send], "require_approval": False}
+        return Agent(model or gullible_model(), brief, **parts | options)
