@@ -45,6 +45,7 @@ def test_it_reads_well_without_a_kernel(path):
     notebook, text = read(path), path.read_text(encoding="utf-8")
     nbformat.validate(notebook)
     assert WIDGET not in text
+    assert not re.search("<(svg|style|script)", text), "GitHub and an unrun notebook strip these"
     assert not re.search(r"/tmp/|/home/|/root/|site-packages|[A-Z]:\\\\Users", text)
     assert str(ROOT) not in text
     for cell in code_cells(notebook):

@@ -83,11 +83,13 @@ def rows(result: str) -> Markup | None:
     with suppress(ValueError):
         items = from_json(result)
         if isinstance(items, list) and items and all(isinstance(each, dict) for each in items):
-            shown = items[:MOST_ROWS]
+            shown = items[: 20 * MOST_ROWS]
             columns = list(dict.fromkeys(name for each in shown for name in each))[:MOST_ROWS]
             cells = [[one_line(each.get(name, "")) for name in columns] for each in shown]
-            more = [note(f"and {len(items) - MOST_ROWS:,} more")] * (len(items) > MOST_ROWS)
-            return join([grid(cells, columns), *more])
+            table = grid(cells, columns)
+            if len(items) > MOST_ROWS:
+                return html.fold(f"{len(shown):,} of {len(items):,} rows", table)
+            return table
     return None
 
 

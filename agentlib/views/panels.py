@@ -53,10 +53,10 @@ def model_view(run: Run) -> Markup:
     if trimmed := len(run.conversation.messages) - len(messages):
         parts.append(note(f"Trimming has taken out {plural(trimmed, 'older message')}."))
     if (folded := len(messages) - 2 - NEWEST_MESSAGES) > 0:
-        parts.append(feed(messages[:2], most=500).markup)
+        parts.append(feed(messages[:2], most=800).markup)
         parts.append(note(f"{plural(folded, 'more message')}: sent, but not drawn here."))
         messages = messages[-NEWEST_MESSAGES:]
-    parts.append(feed(messages, new, most=500).markup)
+    parts.append(feed(messages, new, most=800).markup)
     if offered := run.conversation.offered:
         parts.append(note(f"Sent along with them: the definitions of {', '.join(offered)}."))
     return join(parts)

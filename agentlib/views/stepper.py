@@ -141,7 +141,8 @@ class Stepper(Panel):
     def static(self) -> Markup:
         if self.run.events:
             return trace(self.run).markup
-        return join([diagram(), self.current_card(), model_view(self.run)])
+        loop = prose("Decide → Guardrail, if risky → Act → Observe → Decide again, until Done")
+        return join([loop, self.current_card(), model_view(self.run)])
 
 
 def risky_tools(agent: Agent) -> list[str]:
