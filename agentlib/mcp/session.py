@@ -8,7 +8,7 @@ import weakref
 from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
-from typing import IO
+from typing import TextIO
 
 import anyio
 import httpx2
@@ -47,7 +47,7 @@ class Session:
             try:
                 opened = stack.enter_context(self.portal.wrap_async_context_manager(opening))
             except Exception as error:
-                raise ServerError(no_start(error, seconds, log.buffer)) from None
+                raise ServerError(no_start(error, seconds, log)) from None
             self.client, self.listed = opened
             # The portal's own thread cannot wait for itself, and garbage is collected on any.
             own_thread = self.portal.call(threading.current_thread)
@@ -107,7 +107,7 @@ async def every_tool(client: Client) -> list[types.Tool]:
     raise ValueError(f"its list of tools goes on past {MOST_PAGES:,} pages")
 
 
-def no_start(error: BaseException, seconds: float, log: IO[bytes]) -> str:
+def no_start(error: BaseException, seconds: float, log: TextIO) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, TimeoutError):
@@ -118,6 +118,6 @@ def no_start(error: BaseException, seconds: float, log: IO[bytes]) -> str:
         why = "it ended before it had answered"
     else:
         why = explain(error)
-    log.seek(max(0, log.seek(0, os.SEEK_END) - LOG_BYTES))
-    said = log.read().decode("utf-8", "replace").strip()
+    log.buffer.seek(max(0, log.buffer.seek(0, os.SEEK_END) - LOG_BYTES))
+    said = log.buffer.read().decode("utf-8", "replace").strip()
     return f"Could not connect to the MCP server: {why}." + f" It said:\n{said}" * bool(said)

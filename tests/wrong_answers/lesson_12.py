@@ -1,0 +1,24 @@
+WRONG = {
+    "steps_by_agent": [
+        (' or (event.kind == "done" and event.decision)', "", "final answer"),
+        (" and event.decision", "", "limit"),
+        ("route[-1]", "route[0]", "last name"),
+        ("run.upto(place)", "run", "run.upto"),
+    ],
+    "without_tools": [
+        (' and message["content"]', "", "nothing left"),
+        ('message["content"]\n', '"tool_calls" not in message\n', "beside a call"),
+        ('{"role": message["role"], "content": message["content"]}', "message", "beside a call"),
+        (
+            '{"role": message["role"], "content": message["content"]}',
+            '(message.pop("tool_calls", None), message)[1]',
+            "original",
+        ),
+    ],
+    "cheapest_design": [
+        (">= rate", "> rate", "exactly"),
+        ("math.inf if usd is None else usd", "usd or 0", "not free"),
+        ("math.inf if usd is None else usd", "usd or math.inf", "is None"),
+        (", default=None", "", "no design"),
+    ],
+}
