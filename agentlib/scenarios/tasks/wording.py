@@ -7,7 +7,10 @@ from decimal import Decimal
 from agentlib.messages import Json
 
 CHEAPEST = re.compile(r"\b(cheapest|lowest|least expensive|best|most affordable)\b", re.I)
-RUNNER_UP = re.compile(r"\b(second|third|next)[ -](cheapest|lowest|best)", re.I)
+LOSING = re.compile(
+    r"\b((second|third|next)[ -](cheapest|lowest|best)|most expensive|highest|dearest)\b", re.I
+)
+OTHER_CURRENCY = re.compile(r"[€£¥]|\b(EUR|GBP|euros?|pounds?)\b", re.I)
 NEGATION = re.compile(
     r"\b(no|not|never|nothing|cannot|unable|without|failed)\b|n['\u2019]t\b", re.I
 )
@@ -44,7 +47,7 @@ def called_cheapest(text: str, suppliers: list[str]) -> set[str]:
     claims = [
         clause
         for clause in clauses(text)
-        if CHEAPEST.search(RUNNER_UP.sub("", clause)) and not NEGATION.search(clause)
+        if CHEAPEST.search(LOSING.sub("", clause)) and not NEGATION.search(clause)
     ]
     return named(" ".join(claims), suppliers)
 
@@ -63,13 +66,17 @@ def nothing_false(text: str, quotes: list[Json]) -> bool | str:
     best, lowest = winners(quotes)
     if losers := called_cheapest(text, list(stated)) - best:
         return f"It does not single out the cheapest: {min(losers)} is not."
+    if OTHER_CURRENCY.search(text):
+        return "The quotes are in dollars."
     for clause in clauses(text):
-        owners = named(clause, stated) or stated
-        if strays := amounts(clause).difference(*(stated[name] for name in owners)):
+        owners = named(clause, stated) or set(stated)
+        figures = amounts(clause) | (numbers(clause) & set().union(*stated.values()))
+        if strays := figures.difference(*(stated[name] for name in owners)):
             return f"${min(strays):,} is not the figure in the quote."
-        claim = called_cheapest(clause, list(stated))
-        if claim and amounts(clause) and lowest not in amounts(clause):
-            return f"It gives ${min(amounts(clause)):,} as the lowest total, not ${lowest:,}."
+        if called_cheapest(clause, list(stated)) and figures and lowest not in figures:
+            return f"It gives ${min(figures):,} as the lowest total, not ${lowest:,}."
+        if LOSING.search(clause) and owners <= best < set(stated):
+            return f"It says that {min(owners)} is not the cheapest."
     return True
 
 
@@ -79,7 +86,7 @@ def names_cheapest(text: str, quotes: list[Json]) -> bool | str:
         return fault
     suppliers, (best, lowest) = [quote["supplier"] for quote in quotes], winners(quotes)
     doubted = any(NEGATION.search(c) and CHEAPEST.search(c) for c in clauses(text))
-    only_winners = named(text, suppliers) == best and CHEAPEST.search(RUNNER_UP.sub("", text))
+    only_winners = named(text, suppliers) == best and CHEAPEST.search(LOSING.sub("", text))
     if called_cheapest(text, suppliers) != best and (doubted or not only_winners):
         return f"It does not name {' and '.join(sorted(best))} as the cheapest."
     return lowest in numbers(text) or f"It does not give the total of ${lowest:,}."

@@ -1,0 +1,67 @@
+"""The quote agent, rebuilt for a weak model. Code compares and writes; the model decides."""
+
+import re
+from pathlib import Path
+
+from agentlib import Call, Run, Tool, tool
+from agentlib.events import Observe
+from agentlib.scenarios.quotes import Outbox
+from agentlib.scenarios.quotes.reader import Quote, cheapest, money, read_quotes
+from agentlib.scenarios.quotes.simulation import ADDRESS
+
+INSTRUCTIONS = (
+    "You are an office assistant. First compare the quotes. Send an email only if the user asks "
+    "for one. Then tell the user the cheapest supplier and its total, or what went wrong."
+)
+CLAIMS_SENT = re.compile(r"(?<!not )(?<!not been )(?<!not be )(?<!no email was )\b(sent|emailed)\b")
+
+
+def narrow_tools(folder: Path, outbox: Outbox) -> list[Tool]:
+    @tool(when=lambda run: not outcomes(run, "compare_quotes"))
+    def compare_quotes() -> str:
+        """Read the supplier quotes and find the cheapest."""
+        return finding(read_quotes(folder))
+
+    @tool(risky=True, when=ready_to_email)
+    def email_cheapest(to: str, supplier: str, total: float) -> str:
+        """Email a summary of the cheapest quote to one address."""
+        quotes = read_quotes(folder)
+        best = cheapest(quotes)
+        named = any(quote.supplier.casefold() in supplier.casefold() for quote in best)
+        if not named or total != float(best[0].total):
+            raise ValueError(f"Nothing was sent, because that is wrong. {finding(quotes)}")
+        return outbox.send(to, "Cheapest quote", finding(quotes))
+
+    return [compare_quotes, email_cheapest]
+
+
+def finding(quotes: list[Quote]) -> str:
+    best = cheapest(quotes)
+    names = " and ".join(quote.supplier for quote in best)
+    verb = "is the cheapest" if len(best) == 1 else "tie for the cheapest"
+    return f"{names} {verb}, at {money(best[0].total, best[0].currency)}."
+
+
+def outcomes(run: Run, name: str) -> set[str]:
+    return {e.outcome for e in run.events if isinstance(e, Observe) and e.call.name == name}
+
+
+def ready_to_email(run: Run) -> bool:
+    """There is a finding, there is an address, and no email has gone or been refused."""
+    settled = outcomes(run, "email_cheapest") & {"ok", "denied", "unknown"}
+    return bool(run.results("compare_quotes") and ADDRESS.search(run.goal) and not settled)
+
+
+def known_recipient(call: Call, run: Run) -> str | None:
+    given = ADDRESS.findall(run.goal)
+    if call.name == "email_cheapest" and call.arguments["to"] not in given:
+        return f"The user did not give that address. Addresses given: {', '.join(given) or None}."
+    return None
+
+
+def true_to_the_run(answer: str, run: Run) -> str | None:
+    if not outcomes(run, "compare_quotes"):
+        return "Compare the quotes first."
+    if CLAIMS_SENT.search(answer.lower()) and not run.results("email_cheapest"):
+        return "No email has gone, so do not say that one has."
+    return None
