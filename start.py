@@ -37,6 +37,8 @@ LAB_DEFAULTS = {
     "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager": "readonly",
 }
+# Even with no news to fetch, JupyterLab would cover the lesson with an offer of some.
+LAB_SETTINGS = '{"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}'
 
 
 def environment():
@@ -78,6 +80,9 @@ def install():
     # a path with accents. A relative path has none.
     for link in VENV.rglob("*agent_loop_course.pth"):
         link.write_text(os.path.relpath(ROOT, link.parent) + "\n", encoding="utf-8")
+    settings = VENV / "share/jupyter/lab/settings/overrides.d/course.json"
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text(LAB_SETTINGS, encoding="utf-8")
     return None
 
 

@@ -14,6 +14,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import pytest
+from jupyterlab_server.settings_utils import _get_overrides
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -137,6 +138,13 @@ def test_the_course_imports_from_an_accented_path_whatever_the_system_encoding(s
     start.set_up()
     monkeypatch.setenv("LC_ALL", "C")
     assert start.succeeds("-P", "-c", "import start")
+
+
+def test_jupyterlab_is_told_not_to_offer_news(start):
+    start.set_up()
+    overrides, error = _get_overrides(str(start.VENV / "share/jupyter/lab/settings"))
+    assert not error
+    assert overrides["@jupyterlab/apputils-extension:notification"]["fetchNews"] == "false"
 
 
 def test_a_missing_file_is_named(start):
