@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pydantic_core import ValidationError
 
 from agentlib.events import Decide, Done, Guardrail, Observe
+from agentlib.limits import Cap
 from agentlib.tools import explain
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 STOP = {
     "cut_off": "The model's reply was cut off, so it was not used; ask for less, or raise "
-    "Limits.reply_tokens (or Limits.usd or Limits.tokens, if the run is near one).",
+    "Limits.reply_tokens.",
     "refused": "The model refused to go on; reword the goal or the instructions.",
 }
 ASK_AGAIN = {
@@ -27,10 +28,12 @@ ASK_AGAIN = {
 CODE_FENCE = re.compile(r"\A```\w*\n|```\Z")
 
 
-def conclude(agent: Agent, run: Run, decision: Decide) -> None:
+def conclude(agent: Agent, run: Run, decision: Decide, cap: Cap) -> None:
     reply = decision.reply
     if reply.ending == "timed_out":
         return finish(run, replace(run.limits.stop("seconds"), decision=decision))
+    if reply.ending == "cut_off" and cap.limit and decision.cost.usage.output >= cap.tokens:
+        return finish(run, replace(run.limits.stop(cap.limit), decision=decision))
     if reply.ending in STOP:
         return finish(run, Done("stopped", reply.ending, STOP[reply.ending], decision))
     answer, problem = reply.text, ASK_AGAIN.get(reply.ending)

@@ -26,6 +26,14 @@ REACHED = {
 
 
 @dataclass(frozen=True)
+class Cap:
+    """The most that the next reply may hold, and the limit that made it less than usual."""
+
+    tokens: int
+    limit: str | None = None
+
+
+@dataclass(frozen=True)
 class Limits:
     """The first five bound a whole run. The last three bound one tool call or one reply."""
 
@@ -50,7 +58,7 @@ class Limits:
         why = REACHED[name].format(value, fault=textwrap.shorten(fault, 200).rstrip("."))
         return Done("stopped", name, f"The run stopped because {why} raise Limits.{name}.")
 
-    def allowance(self, run: Run, tokens_in: int, price: Price | None) -> int | Done:
+    def allowance(self, run: Run, tokens_in: int, price: Price | None) -> Cap | Done:
         """How long the next reply may be, or the end of the run if no reply fits."""
         if run.stuck_on is not None:
             return self.stop("same_error", run.stuck_on)
@@ -58,17 +66,15 @@ class Limits:
             return self.stop("steps")
         if run.seconds >= self.seconds:
             return self.stop("seconds")
-        tokens_out = self.tokens - run.tokens - tokens_in
-        if tokens_out < SHORTEST_REPLY:
-            return self.stop("tokens")
-        tokens_out = min(tokens_out, self.reply_tokens)
+        cap = Cap(self.reply_tokens)
+        if (room := self.tokens - run.tokens - tokens_in) < cap.tokens:
+            cap = Cap(max(room, 0), "tokens")
         left = self.usd - run.spent
-        if price and (most := price.usd(dearest(tokens_in, tokens_out))) > left:
+        if price and (most := price.usd(dearest(tokens_in, cap.tokens))) > left:
             least = price.usd(dearest(tokens_in, 0))
-            tokens_out = int(tokens_out * (left - least) / (most - least)) if least < left else 0
-            if tokens_out < SHORTEST_REPLY:
-                return self.stop("usd")
-        return tokens_out
+            share = (left - least) / (most - least) if least < left else 0
+            cap = Cap(int(cap.tokens * share), "usd")
+        return self.stop(cap.limit) if cap.limit and cap.tokens < SHORTEST_REPLY else cap
 
 
 def dearest(tokens_in: int, tokens_out: int) -> Usage:

@@ -56,12 +56,12 @@ def decide(agent: Agent, run: Run) -> None:
     new_tools = [tools[name] for name in tools if name not in (run.conversation.offered or ())]
     state = sendable(agent.state(run)) if agent.state else ""
     tokens_in = run.conversation.token_ceiling + size(new_tools) + len(state.encode())
-    tokens_out = run.limits.allowance(run, tokens_in, agent.model.price)
-    if isinstance(tokens_out, Done):
-        return finish(run, tokens_out)
+    cap = run.limits.allowance(run, tokens_in, agent.model.price)
+    if isinstance(cap, Done):
+        return finish(run, cap)
 
     messages, started = with_state(run.messages, state), time.monotonic()
-    options = Options(max_tokens=tokens_out, seconds=run.limits.seconds - run.seconds)
+    options = Options(max_tokens=cap.tokens, seconds=run.limits.seconds - run.seconds)
     try:
         reply = within(
             options.seconds, lambda: agent.model.reply(messages, list(tools.values()), options)
@@ -72,14 +72,14 @@ def decide(agent: Agent, run: Run) -> None:
         why = str(error) if isinstance(error, ModelError) else f"The model raised {explain(error)}"
         return run.add(Done("failed", "provider", why))
 
-    usage = reply.usage or dearest(tokens_in, tokens_out)
+    usage = reply.usage or dearest(tokens_in, cap.tokens)
     cost = Cost.of(usage, agent.model.price, measured=reply.usage is not None)
     seconds = time.monotonic() - started if reply.seconds is None else reply.seconds
     decision = Decide(reply, cost, tuple(tools), seconds, state)
     if reply.calls:
         run.add(decision)
     else:
-        conclude(agent, run, decision)
+        conclude(agent, run, decision, cap)
 
 
 def guard(agent: Agent, run: Run, call: Call) -> None:

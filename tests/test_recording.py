@@ -2,6 +2,8 @@ import pytest
 
 from agentlib import Agent, ChatModel, Limits, ResponsesModel
 from agentlib.models.recording import record, replay
+from agentlib.paths import data
+from agentlib.scenarios.quotes import GOAL, quote_agent
 from agentlib.storage import UnreadableFile
 from tests.servers import Says, playing
 
@@ -56,3 +58,13 @@ def test_a_damaged_or_newer_file_is_refused_and_left_alone(tape, old, new, words
 def test_another_model_cannot_be_added_to_a_recording(tape):
     with pytest.raises(ValueError, match="another model"):
         record(ChatModel("other", base_url="http://localhost"), tape)
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_the_committed_recordings_of_a_real_model_replay(api, outbox):
+    """The weak model reads the quotes again and again. They are also the samples of format 1."""
+    model = replay(data("recordings", f"quotes-{api}.jsonl"))
+    run = quote_agent(None, outbox, model, limits=Limits(steps=4), approve=lambda _: True).run(GOAL)
+    assert (run.last.cause, run.model, run.usd) == ("steps", "recorded model smollm2-tools", None)
+    assert len(run.results("read_quotes")) == 4
+    assert all(decision.cost.measured for decision in run.decisions)
