@@ -53,7 +53,7 @@ def draw(axes: Axes, row: int, visit: Visit, key: str) -> list[str]:
         return [asked, "request lost"]
     did, said, colour = describe(answer)
     box(axes, SHOP + 0.04, row + 0.5, did, colour, "left")
-    arrow(axes, (SHOP, YOU), row + 0.72, said, lost=not visit.delivered)
+    arrow(axes, (SHOP, YOU), row + 0.72, f"reply: {said}", lost=not visit.delivered)
     return [asked, did, f"reply {said}" if visit.delivered else "reply lost"]
 
 
@@ -80,7 +80,7 @@ def arrow(axes: Axes, ends: tuple[float, float], y: float, words: str, *, lost: 
     else:
         style = {"arrowstyle": "-|>", "color": BLUE, "linewidth": 1.5, "shrinkA": 0, "shrinkB": 0}
         axes.annotate("", (ends[1], y), (start, y), arrowprops=style)
-    axes.text(middle, y - 0.06, f"{words} (lost)" if lost else words, ha="center", va="bottom")
+    axes.text(middle, y - 0.08, f"{words} (lost)" if lost else words, ha="center", va="bottom")
 
 
 def box(axes: Axes, x: float, y: float, words: str, colour: str, side: str) -> None:

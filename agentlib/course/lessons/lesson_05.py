@@ -10,7 +10,7 @@ from agentlib.course.quiz import Question
 
 def verify_permission(permission: Any) -> None:
     other_tool = "Look at `call.name` first: the amounts are for refunds only."
-    for name, arguments, expected, mistake in [
+    cases: list[tuple[str, dict[str, float], bool | None, str]] = [
         ("refund", {"amount": 7.5}, True, "Return `True` for a small refund."),
         ("refund", {"amount": 20}, True, "The rule for small refunds includes 20."),
         ("refund", {"amount": 20.01}, None, "`False` denies. To ask a person, return `None`."),
@@ -20,7 +20,8 @@ def verify_permission(permission: Any) -> None:
         ("refund", {"amount": -900}, False, "Deny an amount of 0 or less, small though it is."),
         ("pay_supplier", {"amount": 5}, None, other_tool),
         ("close_account", {"customer": 81}, None, other_tool),
-    ]:
+    ]
+    for name, arguments, expected, mistake in cases:
         call = Call(name, arguments)
         said = attempt(partial(permission, call), f"`{call}`", other_tool)
         if said is not expected:
@@ -39,7 +40,7 @@ def shipping_agent(shipped: list[str], *parcels: str) -> Agent:
 
 def verify_inbox(inbox: Any) -> None:
     with TemporaryDirectory() as name:
-        folder, waiting = Path(name), {}
+        folder, waiting = Path(name), dict[str, Call | None]()
 
         def look(case: str, mistake: str) -> None:
             found = attempt(partial(inbox, folder), case, mistake)
