@@ -4,8 +4,10 @@ import os
 import re
 import runpy
 import shutil
+import socket
 import subprocess
 import sys
+import time
 import tomllib
 import urllib.error
 import urllib.request
@@ -174,6 +176,11 @@ def test_options_pass_through_and_replace_the_defaults(start):
     assert [option for option in lab if "default_url" in option] == ["--LabApp.default_url=/lab"]
 
 
+def is_listening(address):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", int(address.rpartition(":")[2]))) == 0
+
+
 @pytest.fixture
 def lab(start, tmp_path, monkeypatch):
     """The address and token of a JupyterLab whose user has a "python3" kernel of their own."""
@@ -193,7 +200,10 @@ def lab(start, tmp_path, monkeypatch):
     ) as server:
         try:
             links = (re.search(r"(http://127[\d.:]+)/\S*token=(\w+)", row) for row in server.stderr)
-            yield next(filter(None, links)).groups()
+            address, token = next(filter(None, links)).groups()
+            while server.poll() is None and not is_listening(address):  # the link comes first
+                time.sleep(0.05)
+            yield address, token
         finally:
             server.terminate()
             server.communicate()
