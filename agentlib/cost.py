@@ -1,6 +1,7 @@
 """Tokens into dollars."""
 
-from dataclasses import dataclass
+import operator
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -41,8 +42,25 @@ class ListPrice(Price):
     """A price with the provider's small print: caches and long-context tiers."""
 
     table: Any
+    _tiers: dict[int, list[Any]] = field(default_factory=dict, compare=False)
 
     def usd(self, usage: Usage) -> float:
+        """A tier is linear, so genai-prices, which is slow, is asked only once about each."""
+        starts = [t.start for rate in vars(self.table).values() for t in getattr(rate, "tiers", ())]
+        first = 1 + max((start for start in starts if start < usage.input), default=0)
+        if first not in self._tiers:
+            base = self._listed(Usage(first, 0))
+            one_more = (
+                Usage(first + 1, 0),
+                Usage(first, 1),
+                Usage(first, 0, 1),
+                Usage(first, 0, 0, 1),
+            )
+            self._tiers[first] = [base, *(self._listed(each) - base for each in one_more)]
+        counts = 1, usage.input - first, usage.output, usage.cache_read, usage.cache_write
+        return float(sum(map(operator.mul, self._tiers[first], counts)))
+
+    def _listed(self, usage: Usage) -> Any:
         from genai_prices import Usage as Tokens
 
         tokens = Tokens(
@@ -51,7 +69,7 @@ class ListPrice(Price):
             cache_read_tokens=usage.cache_read,
             cache_write_tokens=usage.cache_write,
         )
-        return float(self.table.calc_price(tokens)["total_price"])
+        return self.table.calc_price(tokens)["total_price"]
 
 
 @dataclass(frozen=True)

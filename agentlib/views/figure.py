@@ -1,6 +1,7 @@
 """A figure that shows itself, carries alt text, and stays clear of pyplot's global state."""
 
 import io
+import textwrap
 from base64 import b64encode
 from typing import Any
 
@@ -21,8 +22,11 @@ class Plot:
         self.figure = Figure(figsize=size, layout="constrained", facecolor="white")
         self.axes = list(self.figure.subplots(1, panels, squeeze=False)[0])
         self.alt = f"{title}. {source}."
-        self.figure.suptitle(title, fontweight="bold", parse_math=False, wrap=True)
-        self.figure.supxlabel(source, fontsize=9, color="#555555", parse_math=False, wrap=True)
+        self.figure.suptitle(
+            textwrap.fill(title, int(size[0] * 9.5)), weight="bold", parse_math=False
+        )
+        source = textwrap.fill(source, int(size[0] * 14.5))  # `wrap=True` would read $ as maths
+        self.figure.supxlabel(source, fontsize=9, color="#555555", parse_math=False)
         for axes in self.axes:
             axes.spines[["top", "right"]].set_visible(False)
 
