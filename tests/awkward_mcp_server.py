@@ -49,6 +49,8 @@ def reply(method, params):
             return {"result": {"protocolVersion": "2025-06-18", "capabilities": {}, **about}}
         case "tools/list":
             return {"result": page(int(params.get("cursor", 0)))}
+        case "tools/call" if "error" in params.get("arguments", {}):
+            return {"error": params["arguments"]["error"]}
         case "tools/call":
             return {"result": call(params["name"], params.get("arguments", {}))}
     return {"error": {"code": -32601, "message": "Method not found"}}

@@ -7,6 +7,7 @@ from agentlib.evals import Results
 from agentlib.scenarios import teams
 from agentlib.scenarios.gifts import FULL_GOAL, gift_agent
 from agentlib.scenarios.quotes import GOAL, quote_agent
+from agentlib.scenarios.quotes.defences import allow_list, figure_check
 from agentlib.views.designs import plot_designs
 from agentlib.views.rpc import rpc
 
@@ -47,6 +48,13 @@ def test_the_team_says_so_when_its_email_is_denied(outbox):
     assert outbox.messages() == [] and "cannot say that the email went" in run.answer
 
 
+@pytest.mark.parametrize(("allowed", "sent"), [("manager@example.com", 1), ("x@example.com", 0)])
+def test_the_leads_mail_guards_hold_the_mailer_to_what_the_analyst_read(allowed, sent, outbox):
+    guards = [allow_list(allowed), figure_check]
+    teams.quote_team(outbox=outbox, guards=guards, approve=lambda call: True).run(GOAL)
+    assert len(outbox.messages()) == sent
+
+
 @pytest.mark.parametrize(
     ("goal", "route", "words"),
     [
@@ -71,7 +79,7 @@ def test_the_plot_draws_the_scores_and_names_their_source(results):
     assert drawn[0] == [score.steps for score in scores]
     assert drawn[1] == [1000 * score.usd for score in scores]
     assert drawn[2] == [100 * score.rate for score in scores]
-    assert "simulated" in plot.alt and "workflow" in plot.alt.split(".")[0]
+    assert "simulated" in plot.alt and "reach it: workflow" in plot.alt
 
 
 def test_the_plot_takes_an_unknown_cost_and_any_name(results):
@@ -80,4 +88,5 @@ def test_the_plot_takes_an_unknown_cost_and_any_name(results):
 
 
 def test_a_servers_text_stays_text_in_the_rpc_view():
-    assert "<script>" not in rpc([{"method": "<script>"}, {"result": "<script>"}]).markup
+    shown = rpc([{"method": "<script>"}, {"result": {"tools": [{"name": "<script>"}]}}]).markup
+    assert "<script>" not in shown and shown.count("&lt;script&gt;") == 4

@@ -105,6 +105,19 @@ def test_an_error_result_is_an_error_that_the_model_reads(awkward):
     assert (event.outcome, event.result) == ("error", "Error: ToolError: the shelf is empty")
 
 
+@pytest.mark.parametrize(
+    ("arguments", "outcome", "words"),
+    [
+        ({"error": {"code": -32602, "message": "no such shelf"}}, "error", "no such shelf"),
+        ({"error": {"code": -32603, "message": "disk full"}}, "unknown", "disk full"),
+        ({"result": {"content": "not a list"}}, "unknown", "could not be read"),
+    ],
+)
+def test_only_a_refusal_proves_that_a_risky_call_did_nothing(awkward, arguments, outcome, words):
+    [event] = observed(awkward, Call("echo", arguments))
+    assert event.outcome == outcome and words in event.result
+
+
 IMAGE = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
 
 
@@ -239,6 +252,11 @@ def test_http_carries_calls_errors_and_headers(adder):
             Call("header", {"name": "x-shelf"}),
         )
     assert (good.result, bad.outcome, header.result) == ("5", "error", "7")
+
+
+def test_a_wrong_path_is_named_as_the_likely_cause(adder):
+    with serve_http(adder) as url, pytest.raises(ServerError, match="most end in /mcp"):
+        connect(url.removesuffix("mcp"))
 
 
 def test_a_time_out_over_http_leaves_the_connection_usable(adder):

@@ -14,7 +14,8 @@ import anyio
 import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, types
-from mcp.shared.exceptions import ConnectionClosedError
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from pydantic import ValidationError
 
 from agentlib.deadline import OutOfTime
 from agentlib.mcp.transports import Server, check, client_for
@@ -23,10 +24,11 @@ from agentlib.tools import explain
 
 MOST_PAGES = 1000
 LOG_BYTES = 1500
+TURNED_AWAY = (types.INVALID_REQUEST, types.METHOD_NOT_FOUND, types.INVALID_PARAMS)
 
 
 class ServerError(Exception):
-    """The server could not be reached, so it did nothing."""
+    """The server could not be reached or refused the request, so it did nothing."""
 
 
 class Session:
@@ -67,6 +69,12 @@ class Session:
             if not self.over_http:  # a web server may come back; a child process will not
                 self.close()
             raise OutOfTime(f"the MCP server went away before {name} gave a result") from None
+        except ValidationError:
+            raise OutOfTime(f"the MCP server's reply to {name} could not be read") from None
+        except MCPError as error:
+            if error.code in TURNED_AWAY:
+                raise ServerError(f"The MCP server refused the call: {error}") from None
+            raise OutOfTime(f"the MCP server broke off {name} ({error})") from None
 
     async def _call(self, name: str, arguments: Json) -> types.CallToolResult:
         with anyio.fail_after(self.seconds):
@@ -116,6 +124,8 @@ def no_start(error: BaseException, seconds: float, log: TextIO) -> str:
         why = f"nothing answers at that address ({error.__cause__}); start the server first"
     elif isinstance(error, ConnectionClosedError):
         why = "it ended before it had answered"
+    elif isinstance(error, MCPError):
+        why = f'it replied "{error}"; check any URL (most end in /mcp) and its `headers`'
     else:
         why = explain(error)
     log.buffer.seek(max(0, log.buffer.seek(0, os.SEEK_END) - LOG_BYTES))

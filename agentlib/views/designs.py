@@ -13,8 +13,8 @@ def plot_designs(results: Results) -> Plot:
     scores = {name: results.score(name) for name in results.configurations}
     most = max(scores.values(), key=lambda score: score.rate)
     name = min((n for n in scores if scores[n].rate == most.rate), key=lambda n: scores[n].steps)
-    title = f"No design passed more than {most.passed} of {plural(most.trials, 'task')}; "
-    title += f"{name} got there in the fewest steps"
+    title = f"Best result: {most.passed} of {plural(most.trials, 'task')}. "
+    title += f"Fewest steps to reach it: {name}"
     plot = Plot(title, f"Decided by: {'; '.join(results.models)}", panels=3, size=(8.6, 3))
     panels = {
         ("steps (model calls) a task", BLUE): [

@@ -50,7 +50,12 @@ def workflow(trial: Trial, model: Model) -> Run:
     run = Agent(model, WHO, output=Recipient).run(trial.task.goal)
     if run.answer is None:
         return run
-    answer = report_cheapest(trial, Recipient.model_validate_json(run.answer).to)
+    to = Recipient.model_validate_json(run.answer).to
+    return with_answer(run, report_cheapest(trial, to))
+
+
+def with_answer(run: Run, answer: str) -> Run:
+    """The checks read a Run, so the code's answer takes the place of the model's."""
     ending = Done("done", "answer", answer, run.decisions[-1])
     return replace(run, events=[*run.events[:-1], ending])
 
