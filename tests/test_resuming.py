@@ -1,8 +1,6 @@
 import shutil
-import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from agentlib import Agent, Call, IdempotencyKey, Run, ScriptedModel, approve, d
 from agentlib.idempotency import LEDGER_FILE, Ledger
 from agentlib.scenarios.quotes import GOAL, quote_agent
 from agentlib.storage import UnreadableFile
+from tests.spoiled import spoiled_copy
 
 SAMPLE = Path(__file__).parent / "samples" / "ledger-1.sqlite"
 
@@ -172,13 +171,7 @@ def test_the_sample_ledger_still_holds(tmp_path):
 
 @pytest.mark.parametrize("fault", ["newer", "damaged"])
 def test_an_unreadable_ledger_sends_nothing_and_loses_nothing(agent, paused, outbox, fault):
-    file = Path(shutil.copy(SAMPLE, LEDGER_FILE))
-    if fault == "newer":
-        with closing(sqlite3.connect(file)) as db:
-            db.execute("PRAGMA user_version = 2")
-    else:
-        file.write_bytes(b"not a database" * 100)
-    before = file.read_bytes()
+    file, before = spoiled_copy(SAMPLE, LEDGER_FILE, fault)
     with pytest.raises(UnreadableFile, match="ledger"):
         agent.resume(paused, approve(paused.waiting_for))
     assert (file.read_bytes(), outbox.messages()) == (before, [])

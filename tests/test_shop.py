@@ -1,7 +1,6 @@
 import json
 import shutil
 import socket
-import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -21,6 +20,7 @@ from agentlib.scenarios.gifts.checkout import Refused, get_orders, post_order
 from agentlib.scenarios.gifts.shop import Shop
 from agentlib.storage import UnreadableFile
 from agentlib.views.timeline import timeline
+from tests.spoiled import spoiled_copy
 
 SAMPLE = Path(__file__).parent / "samples" / "orders-1.sqlite"
 
@@ -198,13 +198,7 @@ def test_the_sample_orders_and_their_keys_still_hold(tmp_path):
 
 @pytest.mark.parametrize("fault", ["newer", "damaged"])
 def test_an_unreadable_file_is_refused_and_left_alone(tmp_path, fault):
-    file = Path(shutil.copy(SAMPLE, tmp_path / "orders.sqlite"))
-    if fault == "newer":
-        with closing(sqlite3.connect(file)) as db:
-            db.execute("PRAGMA user_version = 2")
-    else:
-        file.write_bytes(b"not a database" * 100)
-    before = file.read_bytes()
+    file, before = spoiled_copy(SAMPLE, tmp_path / "orders.sqlite", fault)
     with pytest.raises(UnreadableFile, match=r"orders\.sqlite"):
         Shop(tmp_path)
     assert file.read_bytes() == before
