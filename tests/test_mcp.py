@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -223,6 +224,16 @@ def test_the_server_lasts_exactly_as_long_as_its_tools_are_held():
     del tool
     gc.collect()
     assert not psutil.pid_exists(pid)
+
+
+def test_a_finished_run_does_not_keep_the_server_alive():
+    [event] = observed(connect(AWKWARD), Call("pid"))
+    for _ in range(100):  # the thread that ran the last step may be the one that lets go
+        gc.collect()
+        if not psutil.pid_exists(int(event.result)):
+            return
+        time.sleep(0.05)
+    pytest.fail("the server is still running")
 
 
 def test_a_script_that_never_closes_still_ends_and_takes_its_server_along():
