@@ -5,7 +5,7 @@ import time
 
 from agentlib.views.cost_lab import SLIDERS, CostLab, results_at
 
-HEAVIEST = {"steps": 40, "seconds": 600, "usd": 5, "same_error": 10, "price": 0.1, "reread": 1}
+HEAVIEST = {"steps": 30, "seconds": 600, "usd": 5, "same_error": 10, "price": 0.1, "reread": 1}
 
 
 def milliseconds(settings):

@@ -13,7 +13,7 @@ from agentlib.views.cost_lab import CAUSES, RUNS, SLIDERS, CostLab
 from agentlib.views.plots import ENDINGS, ending_of
 from agentlib.views.svg import BOTTOM, TOP
 
-LOOSE = {"steps": 40, "seconds": 600, "usd": 5, "same_error": 10, "reread": 0.5}
+LOOSE = {"steps": 30, "seconds": 600, "usd": 5, "same_error": 10}
 
 
 def lab_at(**positions):
@@ -80,3 +80,13 @@ def test_the_simulated_clock_is_the_one_that_the_run_counts():
     run = Agent(model, tools=practice_tools(0), limits=Limits(steps=99, seconds=100)).run(GOAL)
     assert ending_of(run) == "seconds"
     assert model.clock() == int(run.seconds) == 100
+
+
+def test_the_lab_shows_what_lesson_04_says_it_does():
+    assert {ending_of(run) for run in lab_at(price=10).runs} == {"usd"}
+    timed_out = [run.steps for run in lab_at(seconds=20).runs if ending_of(run) == "seconds"]
+    assert (min(timed_out), max(timed_out)) == (3, 10)
+    assert not any(run.answer for run in lab_at(steps=2).runs)
+    good, bad = lab_at(**LOOSE).runs, lab_at(**LOOSE, reread=1).runs
+    assert max(run.steps for run in good) == 29
+    assert round(sum(run.usd for run in bad) / sum(run.usd for run in good)) == 5

@@ -1,7 +1,7 @@
 """Sliders for the limits and the price, over many runs of the real loop."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -21,7 +21,7 @@ OUTPUT_MARKUP = 5  # a written token costs this many times as much as one that i
 CAUSES = ("answer", "steps", "seconds", "usd", "same_error")
 
 SLIDERS: dict[str, tuple[str, Any, Sequence[float], float]] = {  # words, format, stops, start
-    "steps": ("Step limit", str, range(1, 41), 14),
+    "steps": ("Step limit", str, range(1, 31), 14),
     "seconds": ("Time limit", "{} s".format, (5, 10, 20, 30, 45, 60, 90, 120, 300, 600), 60),
     "usd": ("Spend limit", dollars, (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 1, 5), 0.03),
     "same_error": ("Same-error limit", str, range(1, 11), 3),
@@ -78,10 +78,10 @@ def runs_at(price: float, reread: float, **limits: Any) -> list[Run]:
 def results_at(**settings: Any) -> Markup:
     runs = runs_at(**settings)
     endings = Counter(map(ending_of, runs))
-    wasted = sum(run.spent for run in runs if run.status != "done")
+    wasted = bill(run for run in runs if run.status != "done")
     finding = (
-        f"{endings['answer']} of {len(runs)} runs answered. Together they all cost "
-        f"{dollars(sum(run.spent for run in runs))}, of which {dollars(wasted)} bought no answer."
+        f"{endings['answer']} of {len(runs)} runs answered. "
+        f"The bill for all of them is {bill(runs)}, of which {wasted} bought no answer."
     )
     legend = [
         tag(
@@ -101,6 +101,10 @@ def results_at(**settings: Any) -> Markup:
             note(f"{origin(runs)}. A dashed line is a limit."),
         ]
     )
+
+
+def bill(runs: Iterable[Run]) -> str:
+    return dollars(float(f"{sum(run.spent for run in runs):.3g}"))
 
 
 def charts(runs: Sequence[Run]) -> list[Chart]:

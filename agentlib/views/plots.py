@@ -135,8 +135,8 @@ def plot_kept(history: Sequence[Message], contexts: Mapping[str, Sequence[Messag
     if not history or not contexts:
         raise ValueError("Give a history, and at least one context made from it.")
     held = [[message in context for message in history] for context in contexts.values()]
-    counts = ", ".join(f"{name} {sum(kept)}" for name, kept in zip(contexts, held, strict=True))
-    title = f"Messages kept, of {len(history):,}: {counts}"
+    counts = ", ".join(f"{n} keeps {sum(kept)}" for n, kept in zip(contexts, held, strict=True))
+    title = f"Of {plural(len(history), 'message')}, {counts}"
     size = (8.6, 1.9 + 0.45 * len(contexts))
     plot = Plot(title, "Tokens are estimated from the size of each message", size=size)
     (axes,) = plot.axes

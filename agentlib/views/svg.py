@@ -32,7 +32,8 @@ class Chart:
         self.right, self.top = max(last, 1) + 0.5, rungs[-1]
         self.parts = [text(LEFT - 48, 17, title, "start", "bold"), text(230, BOTTOM + 33, across)]
         for rung in rungs:
-            self.parts.append(text(LEFT - 6, self.y(rung) + 4, f"{rung:,g}", "end"))
+            figure = f"{rung:,f}".rstrip("0").rstrip(".")
+            self.parts.append(text(LEFT - 6, self.y(rung) + 4, figure, "end"))
             self._rule(rung, 'stroke="#ddd"')
         for mark in MaxNLocator(7, integer=True).tick_values(0, max(last, 1)):
             if 0 < mark <= last:

@@ -63,7 +63,7 @@ def verify_lowest_step_limit(lowest_step_limit: Any) -> None:
             [],
             80,
             3,
-            "Four runs of five are exactly 80 per cent, which is enough.",
+            "Four runs of five are exactly 80 per cent: enough.",
         ),
         ([], [5], 90, None, 'With no `"done"` run there is no evidence: return `None`.'),
     ]
@@ -80,7 +80,7 @@ EXERCISES = [
         verify_steps_within,
         [
             "You need no formula. Play the run out, and keep track of the next request's size.",
-            "While the next request fits in what is left: pay for it, count it, and make it bigger.",
+            "While the next request fits in what is left: pay for it, count it, make it bigger.",
         ],
     ),
     Exercise(
@@ -104,7 +104,7 @@ EXERCISES = [
 
 QUIZ = [
     Question(
-        "A runaway run has cost 1 dollar after 70 steps. About how much will it have cost after 210?",
+        "A runaway run has cost 1 dollar after 70 steps. About what will 210 steps cost?",
         ("9 dollars", "Three times the steps, and the average request is three times as long."),
         {
             "3 dollars": "That would need every step to cost the same. Each one sends more.",
@@ -126,7 +126,7 @@ QUIZ = [
         },
     ),
     Question(
-        "Every request has a 30 s time-out. What does that promise about the run?",
+        "Every request has a 30 s time-out. What does that promise about the whole run?",
         (
             "Little: many requests can each be on time",
             "A limit on one call catches a hang. Only a limit on the run bounds the total.",

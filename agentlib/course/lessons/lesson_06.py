@@ -126,11 +126,11 @@ QUIZ = [
         ("Your code, in the history", "Trimming changes what is sent, not what is stored."),
         {
             "The model, which saw it at an earlier step": "The model keeps nothing between calls.",
-            "Nobody": "It is gone from the context only. That is how `cheapest_so_far` found Birch.",
+            "Nobody": "It left the context only. That is how `cheapest_so_far` found Birch.",
         },
     ),
     Question(
-        "One reply made three calls. The budget has room for it and two of its results. What is sent?",
+        "A reply made three calls. The budget has room for it and two results. What is sent?",
         (
             "All of that turn or none of it",
             "A server refuses a call without its result. The turn goes whole, unless it is the "
@@ -148,7 +148,7 @@ QUIZ = [
             "It was done, with no error. The model cannot miss what is not sent.",
         ),
         {
-            "Its status": 'The status was "done". That says that it answered, not that it was right.',
+            "Its status": 'The status was "done". That means answered, and not correct.',
             "The model said that letters were missing": "It named the cheapest that it could see.",
         },
     ),
