@@ -54,3 +54,4 @@ def serve(inbox: SimpleQueue[Any]) -> None:
             outbox.put((context.run(work), None))
         except BaseException as error:
             outbox.put((None, error))
+        del context, work, outbox  # or an idle thread would keep them alive
