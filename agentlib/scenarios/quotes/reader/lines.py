@@ -1,0 +1,72 @@
+"""The one shape that every format is turned into: lines of cells, each knowing its place."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from .quote import QuoteError
+
+MAX_LINES = 50_000
+MAX_LINE_LENGTH = 10_000
+MAX_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str  # a tab stands between two cells
+    number: int
+    source: str = ""  # such as "page 2, "
+    in_sheet: bool = False
+
+    def __post_init__(self) -> None:
+        if self.number > MAX_LINES:
+            raise QuoteError(f"it is over the limit of {MAX_LINES:,} lines")
+        if len(self.text) > MAX_LINE_LENGTH or self.text.count("\t") >= MAX_COLUMNS:
+            limits = f"{MAX_LINE_LENGTH:,} characters or {MAX_COLUMNS} columns"
+            raise QuoteError(f"line {self.number} is over the limit of {limits}")
+
+    @property
+    def cells(self) -> list[str]:
+        return self.text.split("\t")
+
+    def where(self, column: int = 0) -> str:
+        if self.in_sheet:
+            return f"{self.source}cell {column_name(column)}{self.number}"
+        return f"{self.source}line {self.number}"
+
+
+def column_name(column: int) -> str:
+    high, low = divmod(column, 26)
+    return (column_name(high - 1) if high else "") + chr(ord("A") + low)
+
+
+def tidy(text: str) -> str:
+    """One line with plain spaces, and no character that is invisible or steers a terminal."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    return text if text.isprintable() else "".join(filter(str.isprintable, text))
+
+
+def cited(text: str) -> str:
+    """A piece of a file, fit to stand in a message."""
+    return f'"{shortened(tidy(text), 60)}"'
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def text_lines(text: str, source: str = "") -> list[Line]:
+    """Plain text or Markdown. A bar, a tab or a wide gap ends a cell."""
+    lines = []
+    for number, raw in enumerate(re.split(r"\r\n?|\n", text), 1):
+        raw = re.sub(
+            r"~~[^~]+~~|[*`\\]|^[\s>#•]+|^[-+] |(?<!\w)_+|(?<!_)_++(?!\w)", "", raw
+        ).strip()
+        cells = raw.strip("|").split("|") if "|" in raw else re.split(r"\s{2,}|\t", raw)
+        if not re.fullmatch(r"[-=:| ]+", raw):
+            lines.append(Line("\t".join(map(tidy, cells)), number, source))
+    return lines
+
+
+def sheet_line(cells: list[str], number: int, source: str = "") -> Line:
+    return Line("\t".join(map(tidy, cells)).rstrip("\t"), number, source, in_sheet=True)
