@@ -30,7 +30,9 @@ def trace(run: Run) -> Html:
         for index, depth in enumerate(depths(run))
     )
     waiting = [note(f"Waiting: {run.reason}")] if run.status == "waiting" else []
-    return Html(join([note(f"Decided by the {run.model}."), *cards, *waiting]), repr(run))
+    steps = (html.tag("div", card, class_="agentlib-step") for card in cards)  # for `agentlib site`
+    parts = [note(f"Decided by the {run.model}."), *steps, *waiting]
+    return Html(html.tag("div", *parts, class_="agentlib-trace"), repr(run))
 
 
 def depths(run: Run) -> Iterator[int]:
