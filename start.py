@@ -29,26 +29,14 @@ PYTHON = VENV / ("Scripts/python.exe" if WINDOWS else "bin/python")
 STAMP = VENV / "installed-by-start.txt"
 UNFINISHED = "unfinished"
 
-LAB_DEFAULTS = {
-    "--LabApp.default_url": "/lab/tree/notebooks/00_start_here.ipynb",
-    "--ServerApp.root_dir": str(ROOT),
-    # Each of these three would otherwise call out to the internet.
-    "--LabApp.news_url": "None",
-    "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-    "--LabApp.extension_manager": "readonly",
-}
-# Even with no news to fetch, JupyterLab would cover the lesson with an offer of some.
-LAB_SETTINGS = '{"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}'
-
 
 def environment():
     # type: () -> dict[str, str]
-    """The user's environment, with .venv's programs, packages and kernel ahead of any others."""
+    """The user's environment, with .venv's programs and packages ahead of any others."""
     variables = dict(os.environ, VIRTUAL_ENV=str(VENV))
     for name in ("PYTHONHOME", "PYTHONPATH"):
         variables.pop(name, None)
-    for name, first in (("PATH", PYTHON.parent), ("JUPYTER_PATH", VENV / "share" / "jupyter")):
-        variables[name] = os.pathsep.join(filter(None, [str(first), variables.get(name)]))
+    variables["PATH"] = os.pathsep.join(filter(None, [str(PYTHON.parent), variables.get("PATH")]))
     return variables
 
 
@@ -80,9 +68,6 @@ def install():
     # a path with accents. A relative path has none.
     for link in VENV.rglob("*agent_loop_course.pth"):
         link.write_text(os.path.relpath(ROOT, link.parent) + "\n", encoding="utf-8")
-    settings = VENV / "share/jupyter/lab/settings/overrides.d/course.json"
-    settings.parent.mkdir(parents=True, exist_ok=True)
-    settings.write_text(LAB_SETTINGS, encoding="utf-8")
     return None
 
 
@@ -107,14 +92,10 @@ def set_up():
 
 def command(arguments):
     # type: (list[str]) -> list[str]
-    """What .venv's Python is to run. The user's options win over ours."""
+    """What .venv's Python is to run."""
     if arguments[:1] == ["test"]:
         return ["-m", "pytest", "-n", "2", "--dist", "loadfile"] + arguments[1:]
-    given = {argument.partition("=")[0] for argument in arguments}
-    options = [name + "=" + value for name, value in LAB_DEFAULTS.items() if name not in given]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.append("--allow-root")  # A container often has no other user.
-    return ["-m", "jupyterlab"] + options + arguments
+    return ["-m", "agentlib.course.lab"] + arguments
 
 
 def hand_over(arguments):

@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import sysconfig
 import time
 import tomllib
 import urllib.error
@@ -16,9 +17,10 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import pytest
-from jupyterlab_server.settings_utils import _get_overrides
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+
+from agentlib.course.lab import lab_options
 
 PROJECT = Path(__file__).parent.parent
 
@@ -142,13 +144,6 @@ def test_the_course_imports_from_an_accented_path_whatever_the_system_encoding(s
     assert start.succeeds("-P", "-c", "import start")
 
 
-def test_jupyterlab_is_told_not_to_offer_news(start):
-    start.set_up()
-    overrides, error = _get_overrides(str(start.VENV / "share/jupyter/lab/settings"))
-    assert not error
-    assert overrides["@jupyterlab/apputils-extension:notification"]["fetchNews"] == "false"
-
-
 def test_a_missing_file_is_named(start):
     (start.ROOT / "requirements.txt").unlink()
     with pytest.raises(SystemExit, match=r"requirements\.txt"):
@@ -169,10 +164,10 @@ def test_no_new_syntax_keeps_an_old_python_from_the_message():
         assert not any(isinstance(item, ast.Starred) for item in getattr(node, "elts", []))
 
 
-def test_options_pass_through_and_replace_the_defaults(start):
+def test_options_pass_through(start):
     tests = start.command(["test", "-k", "x"])
     assert tests[:2] + tests[-2:] == ["-m", "pytest", "-k", "x"]
-    lab = start.command(["--LabApp.default_url=/lab"])
+    lab = lab_options(start.ROOT, ["--LabApp.default_url=/lab"])
     assert [option for option in lab if "default_url" in option] == ["--LabApp.default_url=/lab"]
 
 
@@ -181,22 +176,24 @@ def is_listening(address):
         return probe.connect_ex(("127.0.0.1", int(address.rpartition(":")[2]))) == 0
 
 
-@pytest.fixture
-def lab(start, tmp_path, monkeypatch):
+@pytest.fixture(params=["start.py", "agentlib start"])
+def lab(request, start, tmp_path, monkeypatch):
     """The address and token of a JupyterLab whose user has a "python3" kernel of their own."""
     theirs = tmp_path / "their-jupyter"
-    for name, data in (("theirs", theirs), ("ours", start.VENV / "share" / "jupyter")):
-        kernel = data / "kernels" / "python3" / "kernel.json"
-        kernel.parent.mkdir(parents=True)
-        kernel.write_text(json.dumps({"argv": ["python"], "display_name": name}), encoding="utf-8")
+    kernel = theirs / "kernels" / "python3" / "kernel.json"
+    kernel.parent.mkdir(parents=True)
+    kernel.write_text(json.dumps({"argv": ["python"], "display_name": "theirs"}), encoding="utf-8")
     for name in ("JUPYTER_PATH", "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR"):
         monkeypatch.setenv(name, str(theirs))
     monkeypatch.delenv("JUPYTER_TOKEN", raising=False)
+    options = ["--no-browser", f"--port={20000 + os.getpid() % 9000}"]
+    if request.param == "start.py":
+        command, folder = [sys.executable, *start.command(options)], start.ROOT
+    else:
+        program = shutil.which("agentlib", path=sysconfig.get_path("scripts"))
+        command, folder = [program, "start", start.ROOT.name, *options], tmp_path
     with subprocess.Popen(
-        [sys.executable, *start.command(["--no-browser", f"--port={20000 + os.getpid() % 9000}"])],
-        env=start.environment(),
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
+        command, cwd=folder, env=start.environment(), stderr=subprocess.PIPE, encoding="utf-8"
     ) as server:
         try:
             links = (re.search(r"(http://127[\d.:]+)/\S*token=(\w+)", row) for row in server.stderr)
@@ -224,8 +221,10 @@ def test_jupyterlab_opens_lesson_00_with_a_token_our_kernel_and_no_news(lab):
     landing, page = get(f"/?token={token}")
     assert "/lab/tree/notebooks/00_start_here.ipynb" in landing
     assert '"news": {"disabled": true}' in page
+    offer = json.loads(get("/lab/api/settings/@jupyterlab/apputils-extension:notification")[1])
+    assert offer["schema"]["properties"]["fetchNews"]["default"] == "false"
     assert '"path": "start.py"' in get("/api/contents")[1]
-    assert '"display_name": "ours"' in get("/api/kernelspecs/python3")[1]
+    assert '"display_name": "Python 3 (ipykernel)"' in get("/api/kernelspecs/python3")[1]
 
 
 def test_the_pins_are_exact_and_satisfy_pyproject():
@@ -233,9 +232,12 @@ def test_the_pins_are_exact_and_satisfy_pyproject():
     assert "/" not in text, "an index address or a path got into requirements.txt"
     pins = [Requirement(line) for line in text.splitlines() if not line.lstrip().startswith("#")]
     assert all([clause.operator for clause in pin.specifier] == ["=="] for pin in pins)
+    pins = [pin for pin in pins if not pin.marker or pin.marker.evaluate()]
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for line in project["dependencies"] + project["optional-dependencies"]["test"]:
         needed = Requirement(line)
+        if needed.marker and not needed.marker.evaluate():
+            continue
         versions = [
             next(iter(pin.specifier)).version
             for pin in pins

@@ -1,0 +1,73 @@
+"""Give someone a copy of the course to work in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from pathlib import Path
+
+from agentlib.paths import PACKAGE, SHIPPED
+
+FOLDER = "agent-course"
+# The same choice as the wheel's in pyproject.toml, for when the source is a checkout in use.
+TO_RUN = ("notebooks/[0-9][0-9]_*.ipynb", "notebooks/solutions/**/*", "data/**/*")
+TO_READ = ("docs/**/*", "README.md", "LICENSE")
+LITTER = (".*", "scratch", "outbox", "*-Copy[0-9]*", "__pycache__")
+READ_ONLY = b"""This is a copy of the package, for the lessons' links to open.
+Python imports the installed package, so a change made here has no effect.
+"""
+
+
+@dataclass
+class Copied:
+    new: list[Path] = field(default_factory=list)
+    same: list[Path] = field(default_factory=list)
+    kept: list[Path] = field(default_factory=list)  # there already, and unlike the course's
+
+
+def files(folder: Path, *patterns: str) -> Iterator[Path]:
+    """The matching files, less litter, relative to `folder`."""
+    for pattern in patterns:
+        for file in sorted(folder.glob(pattern)):
+            name = file.relative_to(folder)
+            if file.is_file() and not any(fnmatch(p, each) for p in name.parts for each in LITTER):
+                yield name
+
+
+def shipped(*patterns: str) -> dict[Path, bytes]:
+    return {name: (SHIPPED / name).read_bytes() for name in files(SHIPPED, *patterns)}
+
+
+def whole_course() -> dict[Path, bytes]:
+    # With no __init__.py of its own, the copy is never imported in place of the installed package.
+    source = {
+        "agentlib" / name: (PACKAGE / name).read_bytes()
+        for name in files(PACKAGE, "**/*.py")
+        if name.parts[0] not in ("__init__.py", "shipped")
+    }
+    return shipped(*TO_RUN, *TO_READ) | source | {Path("agentlib", "README.txt"): READ_ONLY}
+
+
+def copy(contents: dict[Path, bytes], folder: Path) -> Copied:
+    """Write the files that `folder` lacks, and touch no other."""
+    copied = Copied()
+    for name, content in contents.items():
+        target = folder / name
+        if target.exists() or target.is_symlink():
+            same = target.is_file() and target.read_bytes() == content
+            (copied.same if same else copied.kept).append(name)
+        else:
+            create(target, content)
+            copied.new.append(name)
+    return copied
+
+
+def create(path: Path, content: bytes) -> None:
+    """Never replaces a file, and leaves no half of one to be taken for someone's work."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        path.unlink()
+        raise
