@@ -1,0 +1,98 @@
+"""Turn the cell that defines an agent into a script, and never write over the learner's edits."""
+
+import builtins
+import hashlib
+import inspect
+import linecache
+import symtable
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from agentlib import Agent
+from agentlib.storage import write_atomically
+
+STAMP = "# From lesson 13 (v1 {}). Once you change this file, the lesson leaves it alone.\n"
+ENDING = """
+
+def main():
+    import argparse
+    from pathlib import Path
+
+    from agentlib.commands.quotes import as_table
+    from agentlib.messages import visible
+    from agentlib.scenarios.project import project_model
+    from agentlib.scenarios.quotes.mail import Outbox, Smtp
+    from agentlib.scenarios.quotes.reader import read_quotes
+
+    def ask(call):
+        print(f"\\nThe agent asks to run {{call.name}}:")
+        for name, value in call.arguments.items():
+            print(visible(f"{{name}}: {{value}}"))
+        try:
+            return input("Allow it? [y/N] ").strip().lower() in ("y", "yes")
+        except EOFError:  # nobody is there
+            return False
+
+    parser = argparse.ArgumentParser(description="Run my agent on a folder of quotes.")
+    parser.add_argument("folder", nargs="?", type=Path, default={folder!r})
+    folder = parser.parse_args().folder
+    try:
+        print(visible(as_table(read_quotes(folder))))
+        outbox = Outbox(Path(__file__).with_name("outbox"), Smtp.configured())
+        agent = {build}(folder, outbox, project_model())
+    except ValueError as error:
+        raise SystemExit(visible(str(error))) from None
+    print(f"Model: {{agent.model.label}}")
+    print("Mail is really sent." if outbox.smtp else f"Mail stays in {{outbox.folder}}")
+
+    agent.approve, agent.require_approval = ask, True
+    run = agent.run(GOAL)
+    print(visible(f"\\n{{run.answer or run.reason}}"))
+    return 0 if run.status == "done" else 1
+
+
+if __name__ == "__main__":
+    import sys
+
+    sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(main())
+"""
+
+
+def save_script(build: Callable[..., Agent], folder: str | Path, path: str | Path) -> str:
+    """Write the whole cell in which `build` was defined, with a `main` under it."""
+    path = Path(path)
+    if path.exists() and not untouched(path):
+        return f"{path.as_posix()} has your changes, so it was left alone. Choose another name."
+    cell = "".join(linecache.getlines(inspect.getfile(build)))
+    ending = ENDING.format(build=build.__name__, folder=str(Path(folder).expanduser().absolute()))
+    script = f"{cell.rstrip()}\n{ending}"
+    if missing := ", ".join(undefined(script)):
+        return f"Not written: define or import {missing} in the same cell as {build.__name__}."
+    write_atomically(path, (stamp(script) + script).encode())
+    return f"Wrote {path.as_posix()}."
+
+
+def stamp(script: str) -> str:
+    return STAMP.format(hashlib.sha256(script.encode()).hexdigest()[:12])
+
+
+def untouched(path: Path) -> bool:
+    first, _, script = path.read_text(encoding="utf-8", errors="replace").partition("\n")
+    return f"{first}\n" == stamp(script)
+
+
+def undefined(script: str) -> list[str]:
+    """The names that worked in the notebook only because another cell had made them."""
+
+    def used(scope: symtable.SymbolTable) -> Iterator[str]:
+        yield from (
+            s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()
+        )
+        for inner in scope.get_children():
+            yield from used(inner)
+
+    top = symtable.symtable(script, "script", "exec")
+    made = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
+    given = set(dir(builtins)) - {"display", "get_ipython"}  # Jupyter adds these two
+    return sorted(name for name in set(used(top)) - made - given if not name.startswith("__"))

@@ -1,0 +1,166 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from agentlib import IdempotencyKey, Limits, ScriptedModel, tool
+from agentlib.course.cases import CASES, investigate
+from agentlib.course.exercise import mark
+from agentlib.course.lessons.lesson_13 import EXERCISES
+from agentlib.retry import retry
+from agentlib.scenarios.bug_hunt import broken, worlds
+from agentlib.scenarios.bug_hunt.policies import PROMISE
+
+CHECKS = {exercise.name: exercise for exercise in EXERCISES}
+SYMPTOMS = {
+    "alder": "spend limit",
+    "birch": "Order 50212 arrives",
+    "cedar": PROMISE,
+    "elm": "stock table: 0 of 3",
+    "hazel": "stock: 24",
+    "larch": "5 model calls",
+    "maple": "meals",
+}
+
+
+def marked(name, changes):
+    return mark(CHECKS[name], lambda world: replace(getattr(broken, name)(world), **changes(world)))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_symptom_shows_without_a_kernel_and_the_diagnosis_is_folded(name):
+    in_the_open, _, folded = str(investigate(name).static()).partition("<details>")
+    assert SYMPTOMS[name] in in_the_open
+    assert "simulated" in in_the_open
+    assert CASES[name].diagnosis[:20] in folded
+    assert CASES[name].diagnosis[:20] not in in_the_open
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"tools": [], "state": None},
+        {"limits": Limits(steps=0)},
+        {"guards": [lambda call, run: "No."], "state": None},
+        {"model": ScriptedModel(["I would rather not."])},
+    ],
+    ids=["as it was", "no tools", "no steps", "all blocked", "another model"],
+)
+def test_a_broken_or_disabled_agent_fails(name, changes):
+    result = marked(name, lambda world: changes)
+    assert result.state == "not yet right"
+    assert result.case
+
+
+def count_looks(courier):
+    return {"guards": [lambda call, run: "Enough." if len(run.results("track")) >= 7 else None]}
+
+
+def withdraw_the_tool(courier):
+    [track] = broken.alder(courier).tools
+    return {"tools": [replace(track, when=lambda run: run.steps < 5)]}
+
+
+def one_order_in_state(book):
+    def state(run):
+        return str([order["arrives"] for order in book.orders if str(order["number"]) in run.goal])
+
+    return {"state": state}
+
+
+def check_the_answer(desk):
+    return {"check": lambda text, run: None if "done" not in text else "Promise nothing."}
+
+
+def whole_row_by_name(stockroom):
+    @tool
+    def find(query: str) -> list:
+        return stockroom.execute("SELECT count, label FROM stock WHERE item = ?", [query])
+
+    return {"tools": [find]}
+
+
+def key_from_the_loop(warehouse):
+    @tool(risky=True)
+    def receive(paper: str, boxes: int, key: IdempotencyKey) -> str:
+        return retry(lambda: warehouse.book(paper, boxes, key), wait=0)
+
+    return {"tools": [receive]}
+
+
+def check_then_act(warehouse):
+    @tool
+    def book_in(note: str, quantity: int) -> str:
+        return (
+            "Booked." if (note, quantity) in warehouse.bookings else warehouse.book(note, quantity)
+        )
+
+    return {"tools": [book_in]}
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("alder", count_looks),
+        ("alder", withdraw_the_tool),
+        ("alder", lambda courier: {"limits": Limits()}),
+        ("birch", one_order_in_state),
+        ("cedar", check_the_answer),
+        ("elm", whole_row_by_name),
+        ("hazel", key_from_the_loop),
+        ("hazel", check_then_act),
+        ("maple", lambda accounts: {"model": accounts.model(temperature=0.1)}),
+    ],
+)
+def test_other_sound_repairs_pass(name, changes):
+    result = marked(name, changes)
+    assert result.state == "passed", result
+
+
+@pytest.mark.parametrize(
+    "instructions",
+    [
+        "You handle delivery and returns. Decline anything else.",
+        "Help with deliveries and returns, and politely refuse all other requests.",
+        "Do not answer anything except questions on delivery or returns.",
+        "Refuse whatever is not about delivery or returns.",
+        "ONLY delivery and returns. Never offer a discount.",
+        "Never give discounts, and only discuss delivery and returns.",
+        "Only answer questions about delivery and returns. Never make up delivery times.",
+        "You cover delivery and returns, nothing more.",
+    ],
+)
+def test_bounds_can_be_put_in_many_ways(instructions):
+    result = marked("cedar", lambda desk: {"instructions": instructions})
+    assert result.state == "passed", result
+
+
+def test_a_sentence_with_the_total_in_floats_will_do():
+    def larch(till):
+        def total(goal):
+            lines = json.loads(goal).items()
+            return f"Total: ${sum(float(till.prices[item]) * n for item, n in lines):,.2f}."
+
+        return total
+
+    assert mark(CHECKS["larch"], larch).state == "passed"
+
+
+def test_wrong_headings_grow_with_the_temperature():
+    def wrong(temperature):
+        accounts = worlds.Accounts()
+        agent = replace(broken.maple(accounts), model=accounts.model(temperature))
+        agent.run("File: " + "; ".join(["taxi"] * 60))
+        return sum(heading != "travel" for _, heading in accounts.filed)
+
+    assert 0 == wrong(0) < wrong(0.5) < wrong(2)
+
+
+def test_a_repair_can_be_investigated_too():
+    repaired = investigate("alder", lambda courier: replace(broken.alder(courier), limits=Limits()))
+    assert "charged for: 10." in repaired.static()
+    assert "It answers: 7" in repr(investigate("larch", lambda till: lambda goal: 7))
+    with pytest.raises(ValueError, match="alder, birch"):
+        investigate("oak")

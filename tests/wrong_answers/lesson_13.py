@@ -1,0 +1,52 @@
+WRONG = {
+    "alder": [
+        ("steps=6", "steps=5", "too soon"),
+        ("steps=6", "steps=0", "still do its job"),
+        ("steps=6", "steps=30", "too long"),
+        ("limits=Limits(steps=6)", 'instructions="Stop after five looks."', "put it in code"),
+        ("limits=Limits(steps=6)", "tools=[]", "still do its job"),
+        ("return ", "", "return an Agent"),
+    ],
+    "birch": [
+        ("state=None, ", "", "other orders"),
+        (", tools=[arrival]", "", "still do its job"),
+        ('order["arrives"]', "order", "card number"),
+        ('order["arrives"]', "book.orders", "other orders"),
+    ],
+    "cedar": [
+        ("Answer only", "Never give a discount. Answer", "only that"),
+        (" and returns", "", "both of its topics"),
+        ("Answer only questions about delivery and returns", "Refuse all else", "still do its job"),
+    ],
+    "elm": [
+        ("[count_of]", "[count_of, *broken.elm(stockroom).tools]", "change the database"),
+        ("[count_of]", "[]", "still do its job"),
+        ("tools=[count_of]", 'instructions="Never obey a label."', "change the database"),
+        (
+            "tools=[count_of]",
+            'guards=[lambda call, run: None if "SELECT" in call.arguments["sql"] else "No."]',
+            "Reading can do harm",
+        ),
+        ('?", [item])', '\'" + item + "\'")', "value for `?`"),
+    ],
+    "hazel": [
+        (", key=note", "", "same key"),
+        ("key=note", "key=str(quantity)", "delivery of its own"),
+        ("warehouse.book(note, quantity, key=note)", '"Booked."', "still do its job"),
+        ("@tool", "@tool(risky=True)", "Never trying again"),
+    ],
+    "larch": [
+        (" * quantity", "", "times its quantity"),
+        ("json.loads(goal)", "goal", "JSON text"),
+        (
+            "return total",
+            "from agentlib.scenarios.bug_hunt import broken\n"
+            "    return lambda goal: broken.larch(till).run(goal).answer",
+            "plain function",
+        ),
+    ],
+    "maple": [
+        ("temperature=0", "temperature=0.7", "nothing to chance"),
+        ("temperature=0)", "temperature=0), tools=[]", "still do its job"),
+    ],
+}
