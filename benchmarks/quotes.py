@@ -18,7 +18,7 @@ def measure(what: str, path: Path, count: int) -> None:
 for count in (1_000, 10_000):
     with tempfile.TemporaryDirectory() as folder:
         for n in range(count):
-            text = f"Supplier: S{n}\n4 desks\nSubtotal: ${900 + n:,}\nTax: $100\nTotal: ${1000 + n:,}\n"
+            text = f"Supplier: S{n}\nSubtotal: ${900 + n}\nTax: $100\nTotal: ${1000 + n:,}\n"
             Path(folder, f"{n}.txt").write_text(text, encoding="utf-8")
         measure("text files", Path(folder), count)
         table = Path(folder, "table.csv")

@@ -47,6 +47,7 @@ def test_the_messy_folder_has_one_winner():
         "Supplier,Total\nA,$1240\nB,$1180.50\nTotal,$2420.50",
         "Title;;\n;;\nFornitore;Imponibile;Totale (€)\nA;900;1.240,00\n;;\nB;950;1.180,50",
         'Price,Vendor\n"1,240",A\n"1,180.50",B\n\nValid for a month',
+        "supplier_name,total_usd\nA,1240\nB,1180.5",
         "Supplier,Subtotal,Total,VAT\nA,1000,1240,240\nB,1100,1180.50,80.50",
     ],
 )
@@ -61,6 +62,7 @@ def test_a_row_a_supplier(read, table):
     ("files", "reason"),
     [
         ({"t.csv": "Supplier,Total\nA,5\nB,"}, "row 3.*no total"),
+        ({"t.csv": "Supplier,Total\nA,5\n\nB,\nC,7"}, "row 4.*no total"),
         ({"t.csv": "Supplier,Total\nA,900\nB,1,240"}, "more cells"),
         ({"t.csv": "Supplier,Total\nA,5\nA,5\nB,7"}, "rival"),
         ({"t.csv": "Supplier,Total,Shipping\nA,5,90\nB,7,0"}, "may not include"),
@@ -90,6 +92,11 @@ def test_refuses_and_names_the_file(read, files, reason):
 def test_refuses_a_sample(name, reason):
     with pytest.raises(QuoteError, match=reason):
         read_quotes(SAMPLES / name)
+
+
+def test_line_items_with_a_supplier_column(read):
+    table = "Supplier,Item,Total\nA,desk,1000\nA,chair,240\n,Total,1240"
+    assert summary(read({"t.csv": table})) == [("A", "1240.00", "cell C4")]
 
 
 def test_reads_an_attachment(read):

@@ -13,7 +13,8 @@ from .lines import Line, cited
 # Where a second label starts in one line: "Subtotal: $1,000  Tax: $240  Total: $1,240".
 NEXT_LABEL = re.compile(
     r"(?i)(?:(?<=[\t;])|(?<=[.,!/-] )|(?<=[\d€] ))(?<!sub\t)(?<!sub\. )"
-    r"(?=(?:grand |net |sub-?)?totale?\b[^\t:.]{0,30}[:\t]|(?<=\t)(?:vat|iva|tax|shipping)[ \d%()]*:)"
+    r"(?=(?:grand |net |sub-?)?totale?\b[^\t:.]{0,30}[:\t]"
+    r"|(?<=\t)(?:vat|iva|tax|shipping)[ \d%()]*:)"
 )
 
 
@@ -82,7 +83,7 @@ def read_figure(text: str, line: Line, column: int) -> Figure | None:
     if kind is None or not (has_currency or kind is Kind.SOME_TOTAL or labels.is_plain(label)):
         return None
     if kind in (Kind.TOTAL, Kind.GRAND_TOTAL, Kind.PRICE):
-        if labels.LEFT_OUT.search(remark):
+        if labels.LEFT_OUT.search(remark) or re.match(r"(?i)\W*net(?:to)?\b(?! \d)", remark):
             kind = Kind.SUBTOTAL
         elif labels.includes(remark, labels.TAX):
             kind = Kind.GRAND_TOTAL

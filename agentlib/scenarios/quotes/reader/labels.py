@@ -36,7 +36,8 @@ CHARGE = any_of(
 )
 DISCOUNT = any_of("discounts?|rebate|savings?|credit|sconto|sconti|abbuono")
 DEPOSIT = any_of("deposit|advance|down payment|prepayment|paid|acconto|anticipo|caparra")
-INCLUDED = any_of(r"inc|incl|includ\w+|inclus\w+|compres\w|comprensivo|with|con|after|which|cui")
+COUNTED = any_of(r"inc|incl|includ\w+|inclus\w+|compres\w|comprensivo|which|cui")
+INCLUDED = any_of(f"{COUNTED.pattern}|with|con|after")
 FILLER = any_of(
     "quoted?|quotation|order|invoice|offer|estimated?|our|your|final|new|revised|updated|value"
     "|charges?|costs|and|of|in|at|less|rate|preventivo|offerta|ordine|fattura|fornitura|finale"
@@ -59,13 +60,16 @@ COMPANY = any_of("company(?: name)?|ditta|azienda|ragione sociale")
 BUYER = any_of("bill to|ship to|customer|client|buyer|cliente|spett|spettabile|destinatario")
 
 COST = f"(?:{TAX.pattern}|{CHARGE.pattern}|{DISCOUNT.pattern})"
-GAP = r"(?:[\W\d]|\b(?:any|of|the|l|di|dell|spese|costs?|charges?|is|are|sono|è)\b){1,20}?"
+GAP = r"(?:[\W\d]|\b(?:any|of|the|l|di|dell|spese|costs?|charges?|is|are|sono|è)\b){0,20}?"
 LEFT_OUT = re.compile(
-    rf"\b(?:excl\w*|esclus\w|without|senza|not includ(?:e|ing)|non (?:include|comprende)){GAP}{COST}"
+    rf"\b(?:excl\w*|esclus\w|without|senza|not includ(?:e|ing)|non (?:include|comprende)){GAP}"
+    rf"{COST}"
     rf"|(?:\b(?:ex|exc|before|pre|plus|net|netto|oltre|più|subject to)\b|\+){GAP}{TAX.pattern}"
+    rf"|^(?:plus|più|\+){GAP}{CHARGE.pattern}"
     rf"|\bbefore{GAP}{DISCOUNT.pattern}"
     rf"|{COST}{GAP}(?:excluded|exclusive|esclus\w|e[xs]cl\b|extra|not included|non inclus\w"
-    r"|non compres\w|a parte|tb[acd]\b|to be confirmed|da definire|to be added|will be added|(?:charged|billed|quoted) separately)",
+    r"|non compres\w|a parte|tb[acd]\b|to be confirmed|da definire"
+    r"|to be added|will be added|(?:charged|billed|quoted) separately)",
     re.IGNORECASE,
 )
 ADJUSTMENTS = {Kind.DEPOSIT: DEPOSIT, Kind.DISCOUNT: DISCOUNT, Kind.TAX: TAX, Kind.CHARGE: CHARGE}
@@ -83,8 +87,10 @@ SAID = re.compile(
 
 @lru_cache(maxsize=4096)
 def words_of(label: str) -> str:
-    label = re.sub(r"(?i)\b(?:i\.v\.a|v\.a\.t)\b", "vat", CURRENCY.sub(" ", label))
-    return " ".join(re.findall(r"[^\W\d_]+", label.lower()))
+    label = re.sub(
+        r"(?i)\b(?:i\.v\.a|v\.a\.t)\b", "vat", CURRENCY.sub(" ", label.replace("_", " "))
+    )
+    return " ".join(re.findall(r"[^\W\d_]+", label.lower())).replace("to be paid", "to pay")
 
 
 def is_plain(label: str) -> bool:
@@ -98,7 +104,7 @@ def kind_of(label: str) -> Kind | None:
     if SAID.fullmatch(words_of(label)):
         return Kind.PRICE
     # "Total for 4 desks (delivered)" is judged as "Total".
-    core = re.sub(r"(?i)\([^()]*\)|\b(?:for|per) \d.*", " ", label)
+    core = re.sub(r"(?i)\([^()]*\)|\b(?:for|per) \d.*|\bfor the \w+s\b", " ", label)
     words = words_of(core)
     if not KNOWN.search(words) or MEASURE.search(words):
         return None
@@ -110,13 +116,13 @@ def kind_of(label: str) -> Kind | None:
             return kind
     if not is_plain(core):
         return Kind.SOME_TOTAL if TOTAL.search(words) else None
-    if LEFT_OUT.search(label) or (SUBTOTAL.search(words) and not DUE.search(words)):
+    if LEFT_OUT.search(label) or (SUBTOTAL.search(words_of(label)) and not DUE.search(words)):
         return Kind.SUBTOTAL
     if not any(pattern.search(words) for pattern in (TOTAL, DUE, PRICE, GRAND)):
         return None
     if PARTIAL.search(CURRENCY.sub(" ", label)):
         return Kind.SOME_TOTAL
-    if GRAND.search(words) or includes(label, TAX) or includes(label, DISCOUNT):
+    if GRAND.search(words) or any(includes(label, cost) for cost in (TAX, CHARGE, DISCOUNT)):
         return Kind.GRAND_TOTAL
     return Kind.TOTAL if TOTAL.search(words) or DUE.search(words) else Kind.PRICE
 

@@ -34,7 +34,9 @@ def read_document(parts: list[list[Line]], file: str, unnamed: str) -> list[Quot
         if len({row.supplier for row in rows}) > 1 or (rows and not has_total(notes)):
             quotes += read_rows(rows, notes, file)
         else:
-            rest += without_counts(part)
+            rest += without_counts(
+                [line for line in part if not rows or supplier_column(line) is None]
+            )
             unnamed = rows[0].supplier if rows else unnamed
     if quotes and has_total(rest):
         raise QuoteError("it has both a table of suppliers and a separate quote")
@@ -68,14 +70,19 @@ def split_table(lines: list[Line]) -> tuple[list[Row], list[Line]]:
             pass
         elif (found := supplier_column(line)) is not None:
             header, column = line.cells, found
-        elif not header or is_summary(name or filled[0]):
-            notes.append(line)
-        elif len(filled) == 1 and (after_gap or not line.in_sheet or NOTE.match(filled[0])):
+        elif not header or is_footnote(line, after_gap) or is_summary(name or filled[0]):
             notes.append(line)
         else:
             rows.append(Row(name, header, line))
         after_gap = not filled
     return rows, notes
+
+
+def is_footnote(line: Line, after_gap: bool) -> bool:
+    """A lone cell is a supplier with no total, unless it reads like a remark."""
+    text = line.text.strip()
+    is_sentence = after_gap and len(text.split()) > 3
+    return "\t" not in text and bool(is_sentence or not line.in_sheet or NOTE.match(text))
 
 
 def is_summary(name: str) -> bool:

@@ -56,7 +56,7 @@ def labelled(label: re.Pattern[str], lines: list[Line]) -> list[str]:
 
 def find_currency(total: Figure, figures: list[Figure], lines: list[Line]) -> str:
     """The total's own currency, narrowed or supplied by what the rest of the quote says."""
-    marks = CURRENCY.findall(total.label)
+    marks = CURRENCY.findall(total.label.replace("_", " "))
     marks += re.findall(rf"^\s*\(({MARK})\)", total.remark)
     for figure in figures:
         if figure is total or figure.kind in STRENGTH:

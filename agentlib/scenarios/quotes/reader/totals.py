@@ -123,12 +123,14 @@ def check_adds_up(above: list[Figure], total: Figure, below: list[Figure]) -> No
 
 def is_unfilled(figure: Figure) -> bool:
     is_label = figure.kind is Kind.GRAND_TOTAL or figure.remark.startswith(":")
+    if labels.MEASURE.search(figure.remark):
+        return False
     return is_label and figure.kind is not Kind.SOME_TOTAL and labels.is_plain(figure.label)
 
 
 def is_extra(figure: Figure, total: Figure) -> bool:
     """True for a tax, a charge or a discount that may change what the buyer pays."""
-    if figure.kind not in SIGN or labels.INCLUDED.search(figure.text):
+    if figure.kind not in SIGN or labels.COUNTED.search(figure.text):
         return False
     if figure.kind is Kind.TAX and labels.includes(total.text, labels.TAX):
         return False

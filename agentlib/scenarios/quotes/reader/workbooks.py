@@ -42,14 +42,16 @@ def workbook_parts(data: bytes) -> list[list[Line]]:
 
 
 def shown(value: object, number_format: str) -> str:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return str(value)
-    if "%" in number_format:
-        return f"{value * 100:g}%"
-    cents = Decimal(f"{value:.15g}").quantize(Decimal("0.01"), ROUND_HALF_UP)
+    text = str(value)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if "%" in number_format:
+            return f"{value * 100:g}%"
+        cents = Decimal(f"{value:.15g}").quantize(Decimal("0.01"), ROUND_HALF_UP)
+        text = str(cents).removesuffix(".00")
     # In a format, [$€-410] is a euro sign, and [$-410] only a language.
     marks = CURRENCY.findall(re.sub(r'\[\$([^-\]]*)[^\]]*\]|_.|["\\]', r"\1", number_format))
-    return " ".join([*marks[:1], str(cents).removesuffix(".00")])
+    is_bare_number = re.fullmatch(r"-?\d[\d\s.,']*", text)
+    return f"{marks[0]} {text}" if marks and is_bare_number else text
 
 
 def number_formats(archive: ZipFile, sheet: str) -> Iterator[tuple[str, str]]:
