@@ -96,5 +96,6 @@ def rows(result: str) -> Markup | None:
 
 
 def one_line(value: object) -> str:
+    most = 36 if "\n" in as_words(value) else 80  # a glimpse of a document, but a whole file name
     text = " ".join(as_words(value).split())
-    return text if len(text) <= 36 else f"{text[:35]}…"
+    return text if len(text) <= most else f"{text[: most - 1]}…"

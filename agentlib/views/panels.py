@@ -63,11 +63,12 @@ def model_view(run: Run) -> Markup:
 
 
 def evidence(run: Run) -> Markup:
-    """What the agent last read, for a person to hold its draft against."""
-    for event in reversed(run.events):
-        if isinstance(event, Observe) and event.outcome == "ok" and (found := rows(event.result)):
-            return join([note(f"Check it against what {event.call.name} returned:"), found])
-    return Markup()
+    """The last table that each tool gave, for a person to hold the agent's draft against."""
+    latest = {
+        e.call.name: e.result for e in run.events if isinstance(e, Observe) and e.outcome == "ok"
+    }
+    tables = {name: table for name, result in latest.items() if (table := rows(result))}
+    return join(note(f"Check it against what {name} returned:") + tables[name] for name in tables)
 
 
 def step_list(run: Run, position: int) -> Markup:
