@@ -55,6 +55,12 @@ PARTIAL = any_of(
 SENTENCE = any_of(
     "is|are|was|be|comes|will|would|has|have|as|that|the|this|you|we|it|say|report|è|ammonta|sarà|il"
 )
+CHANGED = any_of(
+    "now|actually|instead|correct(?:ed|ion)|revised?|updated?|amended|changed?|reduced?"
+    "|lower(?:ed)?|raised?|increased?|risen|dropp?(?:ed)?|should (?:be|read)|ora|adesso|invece"
+    "|rettifica|corretto|aggiornato|ridotto|aumentato|scende|sale a|diventa"
+)
+SOMEONE_ELSES = any_of(r"its|their|loro|supplier \w+['’]s")  # noqa: RUF001
 SUPPLIER = any_of("(?:nome )?(?:suppliers?|vendors?|seller|bidder|fornitor[ei])(?:[ _]?name)?")
 COMPANY = any_of("company(?: name)?|ditta|azienda|ragione sociale")
 BUYER = any_of("bill to|ship to|customer|client|buyer|cliente|spett|spettabile|destinatario")

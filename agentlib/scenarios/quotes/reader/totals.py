@@ -34,7 +34,19 @@ def choose_total(figures: list[Figure], lines: list[Line]) -> Figure:
     check_one_amount(total)
     check_adds_up(above, total, below)
     check_nothing_left_out(above, total, lines)
+    check_not_corrected(total, lines)
     return total
+
+
+def check_not_corrected(total: Figure, lines: list[Line]) -> None:
+    """Refuse a total if a sentence, such as "the price is now $900", gives another."""
+    for line in lines:
+        if line.in_sheet or "\t" in line.text or labels.SOMEONE_ELSES.search(line.text):
+            continue
+        if labels.CHANGED.search(line.text) and re.search(r"(?i)total|price|prezzo", line.text):
+            sums = [amount.value for amount in find_amounts(line.text) if amount.marks]
+            if sums and sums[-1] != total.value:
+                raise QuoteError(f"two rival totals, {total} and {cited(line.text)}")
 
 
 def only_price(figures: list[Figure], lines: list[Line]) -> int:
