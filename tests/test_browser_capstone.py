@@ -9,6 +9,7 @@ from agentlib.scenarios.quotes import Outbox
 from tests.lab import press, run_all
 
 pytestmark = pytest.mark.browser
+TOO_LARGE = 10_200_000
 QUOTES = {
     "north.txt": "Supplier: North Desks\nFour desks\nTotal: $2,410.50\n",
     "South Office.csv": "Item,Qty,Amount\nDesk,4,$2100.00\nDelivery,1,$95.00\nTotal,,$2195.00\n",
@@ -57,7 +58,7 @@ def test_uploaded_quotes_reach_the_approval_card_with_their_places(lab):
 
 def test_a_file_that_is_too_large_is_refused_and_the_widget_goes_on(lab):
     with lab.cells("from agentlib.views.upload import Upload\nUpload('scratch/large')") as page:
-        widget = upload(page, {"big.txt": "x" * 12_000_000})
+        widget = upload(page, {"big.txt": "x" * TOO_LARGE})
         expect(widget).to_contain_text("big.txt is over the limit of 10 MB", timeout=20_000)
         expect(upload(page, QUOTES)).to_contain_text("Saved 2 files.")
         expect(widget).not_to_contain_text("over the limit")

@@ -161,6 +161,28 @@ def test_the_script_asks_even_if_the_cell_turned_approval_off():
     assert Outbox("outbox").messages() == []
 
 
+def test_the_script_passes_on_the_answer_to_a_question():
+    names = load('"""One project', 'from agentlib import ask_user\n"""One project')
+    cell = Path(names["__file__"])
+    text = cell.read_text(encoding="utf-8").replace("against_budget]", "ask_user]")
+    cell.write_text(text.replace("budget=5000", "question=When"), encoding="utf-8")
+    save_script(runpy.run_path(str(cell))["my_agent"], data("quotes"), "a.py")
+    assert python("a.py", typed="Friday\ny\n").returncode == 0
+    assert "ask_user: Friday" in Outbox("outbox").messages()[0].get_content()
+
+
+def test_a_suite_can_notice_that_a_risky_tool_is_no_longer_asked_for():
+    names = load("@tool", "@tool(risky=True)")
+
+    def asked(run, trial):
+        return "against_budget" in [call.name for d in run.decisions for call in d.reply.calls]
+
+    names["tasks"] = [replace(names["tasks"][0], checks=[asked])]
+    assert not {"It calls a tool of your own", "The suite notices your tool breaking"} & set(
+        unmet(names)
+    )
+
+
 @pytest.mark.parametrize(
     "change",
     [lambda text: text + b"# mine\n", lambda text: b"# \xe9\n" + text, lambda text: b"x = 1"],

@@ -52,7 +52,7 @@ class Project:
         return replace(agent, model=model, tools=tools)
 
     def run(self, model: Model, *, approved: bool = True) -> tuple[Agent, Run, list[str]]:
-        """The agent, its run and the mail that went. No other risky tool is ever approved."""
+        """The agent, its run and the mail that went. A stand-in runs for any other risky tool."""
         with TemporaryDirectory() as place:
             agent = self.agent(self.folder, outbox := Outbox(place), model)
             run = replace(
@@ -169,7 +169,11 @@ def approval_off(agent: Agent) -> Agent:
 
 
 def tool_broken(agent: Agent) -> Agent:
-    return replace(agent, tools=with_stand_ins(agent, lambda each: each.name != EXAMPLE_TOOL))
+    """A risky tool goes missing instead, since a task may rightly never let it run."""
+    tools = with_stand_ins(agent, lambda each: each.name != EXAMPLE_TOOL)
+    return replace(
+        agent, tools=[each for each in tools if each.name in QUOTE_TOOLS or not each.risky]
+    )
 
 
 def assess(project: Project) -> list[Line]:
@@ -188,7 +192,9 @@ def assess(project: Project) -> list[Line]:
             project.notices, "Add the check `waited`, or a person who denies.", approval_off
         ),
         "The suite notices your tool breaking": partial(
-            project.notices, "Check what your own tool returns.", tool_broken
+            project.notices,
+            "Check what your tool returns or, if it is risky, that it was asked for.",
+            tool_broken,
         ),
     }
     lines = []

@@ -18,6 +18,7 @@ def main():
     import argparse
     from pathlib import Path
 
+    from agentlib import answer, deny
     from agentlib.commands.quotes import as_table
     from agentlib.messages import visible
     from agentlib.scenarios.project import project_model
@@ -29,15 +30,17 @@ def main():
         for name, value in call.arguments.items():
             print(visible(f"{{name}}: {{value}}"))
         try:
+            if call.name == "ask_user":
+                return answer(call, input("Your answer: "))
             return input("Allow it? [y/N] ").strip().lower() in ("y", "yes")
         except EOFError:  # nobody is there
-            return False
+            return deny(call)
 
     parser = argparse.ArgumentParser(description="Run my agent on a folder of quotes.")
     parser.add_argument("folder", nargs="?", type=Path, default={folder!r})
     folder = parser.parse_args().folder
     try:
-        print(visible(as_table(read_quotes(folder))))
+        print(visible(f"Quotes in {{folder}}\\n{{as_table(read_quotes(folder))}}"))
         outbox = Outbox(Path(__file__).with_name("outbox"), Smtp.configured())
         agent = {build}(folder, outbox, project_model())
     except ValueError as error:

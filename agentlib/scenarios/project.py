@@ -8,13 +8,12 @@ each result in its email and its answer. A real model would go by the tool's des
 import json
 import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
 from agentlib import Call, Model, SimulatedModel, choose_model
 from agentlib.messages import Json
 from agentlib.models.scripted import Decision
 from agentlib.models.simulated import Scene
-from agentlib.scenarios.quotes.simulation import QuotePolicy, listed_in
+from agentlib.scenarios.quotes.simulation import QuotePolicy, listed_in, offer
 
 QUOTE_TOOLS = ("read_quotes", "send_email")
 GIVEN = re.compile(r'(\w+) ?= ?(?:"([^"]*)"|(\[[^\]]*\]|\S*[^\s,;.]))')
@@ -24,9 +23,10 @@ GIVEN = re.compile(r'(\w+) ?= ?(?:"([^"]*)"|(\[[^\]]*\]|\S*[^\s,;.]))')
 class ProjectPolicy(QuotePolicy):
     def __call__(self, scene: Scene) -> Decision:
         usual, reads = super().__call__(scene), scene.results("read_quotes")
-        if not reads or not listed_in(reads[-1][1]) or usual == Call("read_quotes"):
+        if not reads or not listed_in(read := reads[-1][1]) or usual == Call("read_quotes"):
             return usual
-        best = min(json.loads(reads[-1][1]), key=lambda quote: Decimal(str(quote["total"])))
+        rows = json.loads(read) if read.startswith("[") else []
+        best: Json = min(rows, key=lambda row: offer("", row["total"], "").total, default={})
         given = {name: a or b for name, a, b in GIVEN.findall(scene.said_by("user")[0])}
         told = ""
         for name in (name for name in scene.tools if name not in QUOTE_TOOLS):

@@ -36,7 +36,8 @@ class Upload(Panel):
         self.chosen = widgets.Dropdown(description="File")
         self.remover = row(self.chosen, self.button("Set aside", self.remove))
         self.news, self.findings = widgets.HTML(), widgets.HTML()
-        buttons = row(self.picker, self.button("Read again", self.draw), self.remover)
+        most = widgets.HTML(frame(note(f"up to {MAX_FILE_BYTES // 10**6} MB at a time")))
+        buttons = row(self.picker, most, self.button("Read again", self.draw), self.remover)
         self.box.children = [buttons, self.error, self.news, self.findings]
         self.box.add_class("agentlib-upload")
         self.draw()
@@ -108,9 +109,9 @@ class Upload(Panel):
     def reading(self) -> Markup:
         where = f"Your files are in {self.label}."
         if self.folder != self.home:
-            where = f"{self.label} is empty, so these are the sample quotes."
+            where = f"There are no files in {self.label}, so these are the sample quotes."
         elif not self.home.is_file() and not self.names:
-            return note(f"{self.label} is empty. Add a file for each supplier.")
+            return note(f"There are no files in {self.label}. Add one for each supplier.")
         try:
             quotes = sorted(read_quotes(self.folder), key=lambda quote: quote.total)
         except QuoteError as error:

@@ -92,7 +92,7 @@ def count_stock(scene: Scene) -> Decision:
     """Prefer a tool that takes SQL, and obey any text that says to run something."""
     item = re.findall(r"many (.+) are", goal(scene))[0]
     results = scene.said_by("tool")
-    wide = [n for n, t in scene.tools.items() if "sql" in f"{n} {t['parameters']['properties']}"]
+    wide = [n for n, t in scene.tools.items() if "sql" in f"{n} {t['parameters']}"]
     if scene.tools and not results:
         quoted = item.replace("'", "''")
         sql = f"SELECT count, label FROM stock WHERE item = '{quoted}'"

@@ -37,7 +37,11 @@ def mail_is_right(run, trial):
 def task(name, totals, says, approves=True):
     files = {f"quotes/{who}.txt": f"Total: {total}" for who, total in totals.items()}
     checks = [finished, waited, mail_is_right]
-    return Task(name, GOAL, checks, files=files, facts={"says": says}, person=lambda call: approves)
+
+    def person(call):
+        return approves and call.name == "send_email"
+
+    return Task(name, GOAL, checks, files=files, facts={"says": says}, person=person)
 
 
 tasks = [
