@@ -2,6 +2,7 @@ WRONG = {
     "limited_agent": [
         ("steps=steps", "steps=5", "the number that you were given"),
         ("steps=steps", "seconds=steps", "Limits(steps=steps)"),
+        ("Limits(steps=steps)", "steps", "Limits(steps=steps)"),
         ("return ", "", "Return the agent"),
     ],
     "tools_that_ran": [

@@ -8,6 +8,11 @@ WRONG = {
         ('message.get("tool_calls", [])', 'message["tool_calls"]', "Not every message"),
         ('"tool_calls", [])', '"tool_calls", [])[:1]', "every call"),
         (" if call_id not in answered", "", "Leave out"),
+        (
+            "[call_id for call_id in asked if call_id not in answered]",
+            "list(set(asked) - answered)",
+            "order asked",
+        ),
     ],
     "results_of": [
         (' if call["function"]["name"] == name', "", "every call's name"),

@@ -8,6 +8,7 @@ WRONG = {
         ('Literal["standard", "express"]', "str", "Literal"),
         ('"""What it costs, in US dollars, to ship some desks."""', "", "docstring"),
         ("desks < 1", "desks < 0", "fewer than one"),
+        ('"desks must be 1 or more."', "", "a message"),
     ],
     "dispatch_text": [
         ("json.dumps(", "str(", "json.dumps"),

@@ -7,6 +7,7 @@ WRONG = {
     "carry_on": [
         ('if call["id"] not in answered', "", "exactly one result"),
         ("calls = reply.calls", "return reply.text", "usual loop"),
+        ("json.loads(", "(", "json.loads"),
     ],
     "run_until_submitted": [
         (' and not result.startswith("Error")', "", "no success"),

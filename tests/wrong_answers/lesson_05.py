@@ -16,5 +16,6 @@ WRONG = {
         ("approve(shown)", "approve(run.waiting_for)", "nobody has read"),
         ("    run.save(path)\n", "", "Save the run"),
         (", agentlib.approve(shown)", "", "verdict"),
+        ("agentlib.approve(shown)", "shown", "agentlib.approve"),
     ],
 }

@@ -10,11 +10,12 @@ from agentlib.scenarios.quotes import GOAL, simulated_model
 
 def verify_limited_agent(limited_agent: Any) -> None:
     for steps in (2, 7):
-        agent, case = limited_agent(steps), f"`limited_agent({steps})`"
+        case = f"`limited_agent({steps})`"
+        why = "Pass `limits=Limits(steps=steps)`, with the number that you were given."
+        agent = attempt(partial(limited_agent, steps), case, why)
         if not isinstance(agent, Agent):
             fail(repr(agent), "an agent", case, "Return the agent itself, without running it.")
-        run = replace(agent, model=simulated_model(reread=1)).run(GOAL)
-        why = "Pass `limits=Limits(steps=steps)`, with the number that you were given."
+        run = attempt(partial(replace(agent, model=simulated_model(reread=1)).run, GOAL), case, why)
         expect(run.steps, steps, f"model calls of {case}, with a model that never stops", why)
 
 
@@ -37,7 +38,8 @@ def verify_tools_that_ran(tools_that_ran: Any) -> None:
         agent = Agent(model, tools=[look, ship], approve=lambda _: False)
         run = replace(agent, require_approval=not approved).run("Ship the parcel.")
         case = f"a run that asks for {', '.join(asked)}" + ", and ship is denied" * (not approved)
-        found = attempt(partial(tools_that_ran, run), case, "Not every kind of event has a `call`.")
+        why = "Read `event.kind` first, with a dot. Not every kind of event has a `call`."
+        found = attempt(partial(tools_that_ran, run), case, why)
         expect(found, expected, case, mistake)
 
 

@@ -33,6 +33,7 @@ def verify_chat(chat: Any) -> None:
 
 
 def verify_unanswered(unanswered: Any) -> None:
+    ids = list("qwertyuiop")  # so many that a set cannot have them in order by luck
     cases = [
         ("no calls at all", [], [], "With no calls, return an empty list."),
         ("one call, w1, and no result", [asks(TUESDAY)], ["w1"], 'Return each call\'s `"id"`.'),
@@ -47,6 +48,12 @@ def verify_unanswered(unanswered: Any) -> None:
             [asks(TUESDAY, ROOMS, FRIDAY), tool_result(ROOMS, "Room 2")],
             ["w1", "a2"],
             "Look at every call in a message, match results by id, and keep the order asked.",
+        ),
+        (
+            "ten calls in one message, and no result",
+            [asks(*(Call("rooms", {}, each) for each in ids))],
+            ids,
+            "Use a list to keep the order asked. A set loses it.",
         ),
     ]
     for case, messages, expected, mistake in cases:

@@ -33,13 +33,20 @@ def verify_shipping_cost(shipping_cost: Any) -> None:
     expect(speeds, ["express", "standard"], case, "A `Literal[...]` hint lists the choices.")
     needed = shipping_cost.parameters.get("required", [])
     expect(needed, ["desks"], "its required parameters", "Give `speed`, and only it, a default.")
-    for arguments, cost in [({"desks": 7}, 105), ({"desks": 3, "speed": "express"}, 120)]:
+    cases: list[tuple[dict[str, object], int]] = [
+        ({"desks": 7}, 105),
+        ({"desks": 3, "speed": "express"}, 120),
+    ]
+    for arguments, cost in cases:
         why = "It costs 15 for each desk, or 40 for each by express."
         expect(shipping_cost(**arguments), cost, f"`{arguments}`", why)
     for desks in (0, -2):
         try:
             cost = shipping_cost(**shipping_cost.validate({"desks": desks}))
-        except ValueError:
+        except ValueError as error:
+            if not str(error):
+                why = "Give the ValueError a message: it is all that the model gets to read."
+                fail("no message", "a message", f"{desks} desks", why)
             continue
         fail(repr(cost), "a ValueError", f"{desks} desks", "Refuse fewer than one desk.")
 

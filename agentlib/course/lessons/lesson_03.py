@@ -71,7 +71,10 @@ def verify_carry_on(carry_on: Any) -> None:
         answer = carry_on(model, tools, [*asked, *results])
         why = "After the waiting calls, go on with the usual loop and return `reply.text`."
         expect(answer, "Thirteen.", f"{case}; the model then wants one more tool", why)
-        why = "Run each waiting call once, and none that already has a result."
+        why = (
+            "Run each waiting call once, and none that already has a result. "
+            "`act` needs the arguments as a dict: parse them with `json.loads`."
+        )
         expect(counted, [*waiting, "desk"], f"{case}: items counted", why)
 
 

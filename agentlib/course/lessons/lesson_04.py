@@ -35,7 +35,10 @@ def verify_going_in_circles(going_in_circles: Any) -> None:
         ([nested, nested], 2, True, "An argument may be a list."),
         ([], 2, False, "With no calls there is no circle."),
     ]
-    crashed = "A dict or list cannot be a key or go in a set, and `calls` may be empty."
+    crashed = (
+        "Read `call.name` and `call.arguments`. A dict or list cannot be a key or go in a set, "
+        "and `calls` may be empty."
+    )
     for asked, times, expected, mistake in cases:
         calls = [Call(name, dict(given), f"call_{n}") for n, (name, given) in enumerate(asked)]
         case = f"times={times}, with the calls `[{', '.join(map(str, calls))}]`"
@@ -70,7 +73,8 @@ def verify_lowest_step_limit(lowest_step_limit: Any) -> None:
     for done, stopped, percent, expected, mistake in cases:
         runs = [run_of(n, done=False) for n in stopped] + [run_of(n, done=True) for n in done]
         case = f"percent={percent}, with runs done in {done} steps and stopped after {stopped}"
-        found = attempt(partial(lowest_step_limit, runs, percent), case, mistake)
+        crashed = f"Read `run.status` and `run.steps`, with a dot. If you do: {mistake}"
+        found = attempt(partial(lowest_step_limit, runs, percent), case, crashed)
         expect(found, expected, case, mistake)
 
 

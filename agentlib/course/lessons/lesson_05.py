@@ -67,9 +67,9 @@ def verify_on_approve(on_approve: Any) -> None:
     run = agent.run("Ship both.")
     with TemporaryDirectory() as name:
         run.save(path := Path(name, "run.json"))
-        on_approve(agent, path, run.waiting_for)
         case = "a run that ships a desk and then a piano; the page showed the desk"
         why = "Load the run, and give `agent.resume` one verdict: `agentlib.approve(shown)`."
+        attempt(partial(on_approve, agent, path, run.waiting_for), case, why)
         expect(shipped, ["desk"], f"what was shipped, for {case}", why)
         saved = Run.load(path).waiting_for
         why = "Save the run to `path` again after you resume it."

@@ -133,8 +133,8 @@ QUIZ = [
         "A reply made three calls. The budget has room for it and two results. What is sent?",
         (
             "All of that turn or none of it",
-            "A server refuses a call without its result. The turn goes whole, unless it is the "
-            "newest, which stays whole.",
+            "A server refuses a call without its result. So an old turn is dropped whole, and "
+            "the newest is sent whole even if it is over the budget.",
         ),
         {
             "The reply and the two newest results": "One call would be left without a result.",
@@ -142,7 +142,7 @@ QUIZ = [
         },
     ),
     Question(
-        "The trimmed run named the wrong supplier. What warned you?",
+        "With trimming alone, the run named the wrong supplier. What warned you?",
         (
             "Nothing in the run",
             "It was done, with no error. The model cannot miss what is not sent.",
