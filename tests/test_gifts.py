@@ -309,6 +309,6 @@ def test_a_card_links_only_to_the_catalogue_and_text_stays_text(link):
 
 
 def test_cards_say_why_a_run_has_none():
-    assert "waiting" in repr(gift_cards(gift_agent().run(GOAL)))
+    assert "What are their interests?" in repr(gift_cards(gift_agent().run(GOAL)))
     prose = gift_agent(simulated_model(wrong_shape=1), output=None).run(FULL_GOAL)
     assert "not a list of gifts" in repr(gift_cards(prose))

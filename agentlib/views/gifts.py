@@ -3,7 +3,7 @@
 from markupsafe import Markup
 from pydantic import ValidationError
 
-from agentlib import Run
+from agentlib import Run, ask_user
 from agentlib.scenarios.gifts import GiftList, Pick
 from agentlib.scenarios.gifts.catalogue import catalogue
 from agentlib.views import html
@@ -15,8 +15,10 @@ def gift_cards(answer: Run | GiftList) -> Html:
     """A run's gifts, or why it has none."""
     if isinstance(answer, GiftList):
         return cards(answer, "The catalogue is invented.")
+    if (call := answer.waiting_for) and call.name == ask_user.name:
+        return no_cards("The run is waiting for an answer", str(call.arguments["question"]))
     if answer.answer is None:
-        return no_cards(f"The run is {answer.status}", str(answer.reason))
+        return no_cards("No answer", str(answer.reason))
     try:
         gifts = GiftList.model_validate_json(answer.answer)
     except ValidationError:
@@ -47,10 +49,8 @@ def gift_card(pick: Pick, real_link: str | None) -> Markup:
         link = join([bold("Not a catalogue link: "), clip(pick.link, 200)])
     facts = tag("div", f"${pick.price:,.2f} · score {pick.score:g}")
     parts = [bold(clip(pick.title, 120)), facts, prose(pick.reason, 400), note(link)]
-    return tag("div", card(html.GREEN, *parts, style="flex:1"), role="listitem", style=ITEM)
-
-
-ITEM = "display:flex;overflow-wrap:anywhere"
+    shown = card(html.GREEN, *parts, style="flex:1;overflow-wrap:anywhere")
+    return tag("div", shown, role="listitem", style="display:flex")
 
 
 class GiftStepper(Stepper):
