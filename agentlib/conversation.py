@@ -22,7 +22,8 @@ class Conversation:
     def hear(self, decision: Decide) -> None:
         self.offered = decision.offered
         self.token_ceiling = decision.cost.usage.input
-        self.append(decision.reply.message)
+        if decision.reply.ending not in ("broken_off", "timed_out"):
+            self.append(decision.reply.message)
         self.pending += decision.reply.calls
 
     def hand_over(self, route: tuple[str, ...], instructions: Message) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import time
+from contextlib import suppress
 from copy import deepcopy
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from agentlib.deadline import OutOfTime, within
 from agentlib.events import Act, Observe, Outcome
 from agentlib.idempotency import Ledger, OutcomeUnknown, key_for
 from agentlib.messages import Call
+from agentlib.storage import UnreadableFile
 from agentlib.tools import BadCall, Tool, as_text, explain
 
 if TYPE_CHECKING:
@@ -39,19 +41,19 @@ def refusal(agent: Agent, run: Run, call: Call) -> Observe | None:
             return Observe(call, f"Blocked: {as_text(objection)}", "blocked")
     if tool.risky and agent.safe_mode:
         return Observe(checked, f"Safe mode: nothing was done. It would be {checked}", "rehearsed")
-    earlier = run.acts.get(key_for(run.id, checked)) if tool.risky else None
+    earlier = run.acts.get(tool.key(run.id, checked)) if tool.risky else None
     if earlier and (earlier.outcome == "ok" or not tool.key_parameter):
         return Observe(call, REPEAT.format(earlier.result), "repeat")
     return None
 
 
-def claim(tool: Tool, run: Run, call: Call) -> Observe | None:
+def claim(tool: Tool, run: Run, action: Act) -> Observe | None:
     """Refuse a risky call that another copy of this saved run has already made."""
-    if run.file is None:
+    if run.file is None or not run.file.parent.exists():
         return None
     # The pause is claimed too, so that two copies cannot each send their own edit of one draft.
     pause = f"{len(run.events)}:{key_for(run.id, run.conversation.pending[0])}"
-    key = key_for(run.id, call)
+    call, key = action.call, action.key
     match Ledger(run.file.parent).claim(pause, key):
         case (earlier_key, str(result)) if earlier_key != key:
             said = "Not run: another copy of this run already made this call, with other arguments."
@@ -65,7 +67,7 @@ def claim(tool: Tool, run: Run, call: Call) -> Observe | None:
 
 def dispatch(tool: Tool, run: Run, action: Act) -> Observe:
     """Run the tool against the clock. A failure is a result too: the model can read it."""
-    call, key = action.call, key_for(run.id, action.call)
+    call, key = action.call, action.key
     seconds = min(run.limits.tool_seconds, run.limits.seconds - run.seconds)
     started = time.monotonic()
     outcome: Outcome
@@ -81,11 +83,15 @@ def dispatch(tool: Tool, run: Run, action: Act) -> Observe:
         raise
     except BaseException as error:  # even sys.exit() in a tool must not end the run
         result, outcome = f"Error: {explain(error)}", "error"
-    result = shorten(result, run.limits.result_chars)
+        if tool.risky and isinstance(error, TimeoutError):
+            result, outcome = UNKNOWN.format(f"{call.name} timed out"), "unknown"
+    siblings = len(run.decisions[-1].reply.calls)  # past four, the calls of a step share the room
+    result = shorten(result, run.limits.result_chars * 4 // max(siblings, 4))
     if action.approval == "edited":
         result += f"\nA person edited the call before it ran: {call}"
     if tool.risky and run.file and outcome == "ok":
-        Ledger(run.file.parent).settle(key, result)
+        with suppress(UnreadableFile):  # it has happened, and this run at least must know it
+            Ledger(run.file.parent).settle(key, result)
     return Observe(call, result, outcome, time.monotonic() - started)
 
 
@@ -106,6 +112,8 @@ def invoke(tool: Tool, call: Call, key: str) -> str:
         import asyncio
 
         value = asyncio.run(value)
+    if inspect.isgenerator(value):  # its work, and its errors, come only when it is read
+        value = list(value)
     return as_text(value)
 
 

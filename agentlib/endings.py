@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from pydantic_core import ValidationError
 
 from agentlib.events import Decide, Done, Guardrail, Observe
-from agentlib.limits import Cap
 from agentlib.tools import explain
 
 if TYPE_CHECKING:
@@ -28,12 +27,11 @@ ASK_AGAIN = {
 CODE_FENCE = re.compile(r"\A```\w*\n|```\Z")
 
 
-def conclude(agent: Agent, run: Run, decision: Decide, cap: Cap) -> None:
+def conclude(agent: Agent, run: Run, decision: Decide) -> None:
     reply = decision.reply
-    if reply.ending == "timed_out":
-        return finish(run, replace(run.limits.stop("seconds"), decision=decision))
-    if reply.ending == "cut_off" and cap.limit and decision.cost.usage.output >= cap.tokens:
-        return finish(run, replace(run.limits.stop(cap.limit), decision=decision))
+    if reply.ending == "broken_off":
+        why = "The server broke off in the middle of the reply; resume the run to try again."
+        return finish(run, Done("failed", "provider", why, decision))
     if reply.ending in STOP:
         return finish(run, Done("stopped", reply.ending, STOP[reply.ending], decision))
     answer, problem = reply.text, ASK_AGAIN.get(reply.ending)
@@ -66,9 +64,13 @@ def examine(agent: Agent, run: Run, answer: str) -> tuple[str, str | None]:
 def finish(run: Run, done: Done) -> None:
     """End the run, first giving a result to every call that still lacks one."""
     unanswered = [call for each in reversed(run.conversations) for call in each.pending]
-    if unanswered and done.decision:
-        run.add(done.decision)
+    if unanswered and done.status != "failed":  # a failed run can be resumed
+        if done.decision:
+            run.add(done.decision)
         done = replace(done, decision=None)
-    for call in unanswered:
-        run.add(Observe(call, "Not finished: the run stopped first.", "skipped"))
+        for call in unanswered:
+            run.add(Observe(call, "Not finished: the run stopped first.", "skipped"))
+    if unknown := [each.call.name for each in run.acts.values() if each.outcome == "unknown"]:
+        warning = f", but first check {unknown[-1]}, whose outcome is unknown."
+        done = replace(done, text=done.text.rstrip(".") + warning)
     run.add(done)

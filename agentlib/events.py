@@ -55,6 +55,7 @@ class Act:
     call: Call
     approval: Literal["not needed", "approved", "edited", "waived"] = "not needed"
     delegate: Delegate | None = None
+    key: str = field(default="", compare=False, repr=False)  # its idempotency key, if it needs one
     kind: Literal["act"] = field(default="act", repr=False)
 
 

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from agentlib.approval import Verdict, consult, is_question
-from agentlib.cost import Cost
-from agentlib.deadline import OutOfTime, within
 from agentlib.dispatch import after_interrupt, claim, dispatch, refusal
 from agentlib.endings import conclude, finish
 from agentlib.events import Act, Decide, Delegate, Done, Event, Guardrail, Observe
-from agentlib.limits import dearest
-from agentlib.memory import with_state
-from agentlib.messages import Call, Reply, sendable, size
-from agentlib.models.base import ModelError, Options
-from agentlib.tools import explain
+from agentlib.messages import Call
+from agentlib.step import call_model
 
 if TYPE_CHECKING:
     from agentlib.agent import Agent
@@ -51,35 +45,14 @@ def turn(agent: Agent, run: Run, verdict: Verdict | None) -> list[Event]:
 
 
 def decide(agent: Agent, run: Run) -> None:
-    """One step: send the messages and the tool definitions, and get one message back."""
-    tools = {each.name: each.definition for each in agent.tools if not each.when or each.when(run)}
-    new_tools = [tools[name] for name in tools if name not in (run.conversation.offered or ())]
-    state = sendable(agent.state(run)) if agent.state else ""
-    tokens_in = run.conversation.token_ceiling + size(new_tools) + len(state.encode())
-    cap = run.limits.allowance(run, tokens_in, agent.model.price)
-    if isinstance(cap, Done):
-        return finish(run, cap)
-
-    messages, started = with_state(run.messages, state), time.monotonic()
-    options = Options(max_tokens=cap.tokens, seconds=run.limits.seconds - run.seconds)
-    try:
-        reply = within(
-            options.seconds, lambda: agent.model.reply(messages, list(tools.values()), options)
-        )
-    except OutOfTime:
-        reply = Reply(ending="timed_out")
-    except Exception as error:
-        why = str(error) if isinstance(error, ModelError) else f"The model raised {explain(error)}"
-        return run.add(Done("failed", "provider", why))
-
-    usage = reply.usage or dearest(tokens_in, cap.tokens)
-    cost = Cost.of(usage, agent.model.price, measured=reply.usage is not None)
-    seconds = time.monotonic() - started if reply.seconds is None else reply.seconds
-    decision = Decide(reply, cost, tuple(tools), seconds, state)
-    if reply.calls:
-        run.add(decision)
-    else:
-        conclude(agent, run, decision, cap)
+    """One step. A reply with calls goes on to `guard`; one without may be the answer."""
+    match call_model(agent, run):
+        case Done() as ending:  # a limit was reached, or no reply came
+            finish(run, ending)
+        case Decide() as decision if decision.reply.calls:
+            run.add(decision)
+        case Decide() as decision:
+            conclude(agent, run, decision)
 
 
 def guard(agent: Agent, run: Run, call: Call) -> None:
@@ -105,21 +78,25 @@ def obey(agent: Agent, run: Run, verdict: Verdict) -> None:
     call, tool = verdict.call, agent.tool_named(verdict.call.name)
     if verdict.choice == "deny":
         said = f"Denied: a person refused this call, and it was not run. {verdict.text}"
-        return run.add(Observe(call, said.strip(), "denied"))
-    if is_question(tool) != (verdict.choice == "answer"):
+        run.add(Observe(call, said.strip(), "denied"))
+    elif is_question(tool) != (verdict.choice == "answer"):
         raise ValueError(f"{call.name} needs {'an answer' if is_question(tool) else 'approval'}.")
-    if verdict.choice == "answer":
-        return run.add(Observe(call, verdict.text))
-    final = tool.spelled_out(replace(call, arguments=call.arguments | verdict.changes))
-    if refused := refusal(agent, run, final):
-        return run.add(refused)
-    act(agent, run, Act(final, "approved" if final == call else "edited"))
+    elif verdict.choice == "answer":
+        run.add(Observe(call, verdict.text))
+    else:
+        final = tool.spelled_out(replace(call, arguments=call.arguments | verdict.changes))
+        if refused := refusal(agent, run, final):  # an edit has to pass the same checks
+            run.add(refused)
+        else:
+            act(agent, run, Act(final, "approved" if final == call else "edited"))
 
 
 def act(agent: Agent, run: Run, action: Act) -> None:
     """Run the tool, then observe: its result joins the messages."""
     tool = agent.tool_named(action.call.name)
-    if tool.risky and (taken := claim(tool, run, action.call)):
+    if tool.risky or tool.key_parameter:
+        action = replace(action, key=tool.key(run.id, action.call))
+    if tool.risky and (taken := claim(tool, run, action)):
         run.add(taken)
     elif tool.agent is None:
         run.add(action)

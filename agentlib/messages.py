@@ -10,7 +10,9 @@ from pydantic_core import to_json
 
 Json: TypeAlias = dict[str, Any]
 Message: TypeAlias = Json
-Ending: TypeAlias = Literal["complete", "empty", "call_as_text", "cut_off", "refused", "timed_out"]
+Ending: TypeAlias = Literal[
+    "complete", "empty", "call_as_text", "cut_off", "refused", "broken_off", "timed_out"
+]
 
 BYTES_PER_TOKEN = 4
 HIDDEN = re.compile(
@@ -35,6 +37,7 @@ class Call:
     @property
     def wire(self) -> Json:
         function = {"name": self.name, "arguments": json.dumps(self.arguments, ensure_ascii=False)}
+        function = self.extra.get("function", {}) | function
         return {**self.extra, "id": self.id, "type": "function", "function": function}
 
 

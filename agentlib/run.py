@@ -156,7 +156,7 @@ class Run:
         self.conversation.append(tool_result(asked, event.result))
         self.seconds += event.seconds
         if self._act and self._act.approval != "not needed":
-            self.acts[key_for(self.id, self._act.call)] = event
+            self.acts[self._act.key] = event
         self._act = None
         if event.outcome == "ok":
             self._results[asked.name].append(event.result)
@@ -195,6 +195,8 @@ class Run:
         try:
             saved: Any = from_json(path.read_text(encoding="utf-8-sig"))
             require_version(path, saved["version"], FORMAT)
+            if not {"id", "events"} <= set(saved["run"]):
+                raise LookupError
             run = TypeAdapter(cls).validate_python(saved["run"])
         except UnreadableFile:
             raise

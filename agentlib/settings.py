@@ -1,5 +1,6 @@
 """Settings come from the environment, or else from the nearest .env file."""
 
+import io
 import os
 
 
@@ -9,4 +10,9 @@ def setting(name: str) -> str:
         return os.environ[name].strip()
     from dotenv import dotenv_values, find_dotenv
 
-    return (dotenv_values(find_dotenv(usecwd=True), encoding="utf-8-sig").get(name) or "").strip()
+    if not (path := find_dotenv(usecwd=True)):
+        return ""
+    from charset_normalizer import from_path
+
+    values = dotenv_values(stream=io.StringIO(str(from_path(path).best() or "")))
+    return ({key.upper(): value for key, value in values.items()}.get(name) or "").strip()

@@ -5,12 +5,13 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, overload
 
 from pydantic_core import ValidationError, to_json
 
-from agentlib.idempotency import IdempotencyKey
+from agentlib.idempotency import IdempotencyKey, key_for
 from agentlib.messages import Call, Json, sendable
 
 if TYPE_CHECKING:
@@ -71,12 +72,22 @@ class Tool:
         values = self._parse(self.validator, call.arguments)
         arguments = values.model_dump(mode="json", by_alias=True, warnings=False)
         try:  # a type may hide or change its value when written out, as SecretStr does
-            faithful = self._parse(self.validator, arguments) == values
+            faithful = self._parse(self.validator, arguments) == self._parse(
+                self.validator, call.arguments
+            )
         except BadCall:
             faithful = False
         return replace(call, arguments=arguments) if faithful else call
 
+    def key(self, run_id: str, call: Call) -> IdempotencyKey:
+        """The same for calls that mean the same, however their arguments were spelled."""
+        from agentlib.schema import canonical
+
+        return key_for(run_id, replace(call, arguments=canonical(self.validate(call.arguments))))
+
     def _parse(self, validator: type[BaseModel], arguments: Json) -> BaseModel:
+        from agentlib.schema import counts_a_bool
+
         try:
             values = validator.model_validate_json(to_json(arguments))
         except Exception as error:  # a user's own validator may raise anything
@@ -101,6 +112,8 @@ def tool(function: Any = None, /, *, risky: bool = False, when: Any = None) -> A
     from agentlib.schema import PlainSchema
 
     name, key_parameter = function.__name__, None
+    if inspect.isasyncgenfunction(function):
+        raise TypeError(f"A tool gives one result, so {name} must return, not yield.")
     fields: dict[str, Any] = {}
     for parameter in inspect.signature(function, eval_str=True).parameters.values():
         if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
@@ -121,19 +134,14 @@ def tool(function: Any = None, /, *, risky: bool = False, when: Any = None) -> A
     return Tool(name, description, schema, function, risky, when, validator, key_parameter)
 
 
-def counts_a_bool(given: object, parsed: object) -> bool:
-    """Pydantic reads "2" as 2, which we want, but also true as 1, which we do not."""
-    if isinstance(given, dict) and isinstance(parsed, dict):
-        return any(counts_a_bool(value, parsed.get(name)) for name, value in given.items())
-    if isinstance(given, list) and isinstance(parsed, list | tuple):
-        return any(map(counts_a_bool, given, parsed))
-    return isinstance(given, bool) and type(parsed) in (int, float)
-
-
 def explain(error: BaseException) -> str:
     """An error in words that a model can act on."""
+    if isinstance(error, BaseExceptionGroup):
+        return "; ".join(map(explain, error.exceptions))
     if not isinstance(error, ValidationError):
-        return sendable(f"{type(error).__name__}: {error}")
+        with suppress(Exception):
+            return sendable(f"{type(error).__name__}: {error}")
+        return type(error).__name__
     faults = [(".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors()[:10]]
     return " ".join(f"{where}: {what}." if where else f"{what}." for where, what in faults)
 

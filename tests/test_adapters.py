@@ -111,6 +111,12 @@ def test_a_reply_that_ended_badly_is_neither_answer_nor_call(api, ending, calls)
         '{"name": "other", "parameters": {}}',
         'Sure:\n```json\n{"function": {"name": "add", "parameters": {"a": 1}}}\n```',
         '<tool_call>[{"name": "add"',
+        *[
+            "Action: add\nAction Input: 1",
+            'add{"a": 1}',
+            "```tool_code\nadd(1)\n```",
+            "<add><a>1</a>",
+        ],
     ],
 )
 def test_a_reply_that_is_no_answer_is_asked_again_but_not_for_ever(api, text):
@@ -119,7 +125,9 @@ def test_a_reply_that_is_no_answer_is_asked_again_but_not_for_ever(api, text):
     assert (run.status, ran, len(server.requests)) == ("stopped", [], 3)
 
 
-@pytest.mark.parametrize("text", ['{"name": "Desk", "total": 3}', "I used add(1, 2) and got 3."])
+@pytest.mark.parametrize(
+    "text", ['{"name": "Desk", "total": 3}', "add(1, 2) gave 3 (three)", "It is <function f>."]
+)
 def test_an_answer_may_look_a_little_like_a_call(api, text):
     assert play(api, Says(text))[0].answer == text
 
@@ -150,7 +158,11 @@ def error(status, message, code=None, **headers):
         (Raw("<html>Log in to the wifi</html>"), "check the address", 1),
         (Raw("", 307, {"Location": "/elsewhere"}), "check the address", 1),
         (HANG_UP, "No answer from", 3),
-        *[(Raw(body), "no reply", 1) for body in ("", "null", [], {}, {"choices": [None]})],
+        *[(Raw(body), "no reply", 1) for body in ("null", [], {}, {"choices": [None]})],
+        *[(Raw(body), "no reply", 3) for body in ("", '{"choices": [{"mess')],
+        (error(429, "You exceeded your current quota, please retry in 1.2s"), "rate limit", 3),
+        (error(400, "For this model `temperature` is deprecated"), "`temperature`", 1),
+        (Raw({"detail": [{"msg": "Field required"}]}, 422), "Field required", 1),
         (Raw({"choices": [], "output": None}), "no reply", 1),
     ],
 )
@@ -312,3 +324,35 @@ def test_a_key_alone_chooses_nothing_and_a_misplaced_key_is_not_shown(monkeypatc
     with pytest.raises(ValueError, match="must be one of") as raised:
         choose_model()
     assert KEY not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("word", "status"),
+    [("PROHIBITED_CONTENT", "stopped"), ("never_seen_before", "stopped"), ("error", "failed")],
+)
+def test_only_a_known_good_ending_is_trusted_and_a_bad_one_is_still_paid_for(api, word, status):
+    says = Says("The total is", [("x", "add", ADD)])
+    body = says.body("chat") | says.body("responses") | {"status": word}
+    body["usage"] |= {"prompt_tokens": 20, "completion_tokens": 5}
+    body["choices"][0]["finish_reason"] = word
+    run, ran, _ = play(api, Raw(body), price=Price(1, 1))
+    assert (run.status, ran, run.usd) == (status, [], 25 / 1e6)
+
+
+def test_a_preamble_to_a_call_that_never_came_is_no_answer():
+    body = Says("I will send it now.").chat()
+    body["choices"][0]["finish_reason"] = "tool_calls"
+    assert play(ChatModel, Raw(body), OK)[0].answer == "ok"
+
+
+def test_a_placeholder_key_is_left_in_a_reply_and_an_escaped_one_is_not_left_in_an_error(api):
+    assert play(api, Says("anything else?"), api_key="anything")[0].answer == "anything else?"
+    echo = Raw('{"error": "Odd header abcd\\/efgh1234"}', 400)
+    assert "efgh" not in play(api, echo, api_key="abcd/efgh1234")[0].reason
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-8"])
+def test_a_dot_env_file_as_windows_saves_it(encoding, monkeypatch, tmp_path):
+    monkeypatch.delenv("AGENTLIB_MODEL")
+    (tmp_path / ".env").write_text("# la città\r\nagentlib_model = ollama: tiny\r\n", encoding)
+    assert choose_model().name == "tiny"

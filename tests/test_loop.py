@@ -5,10 +5,24 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 
 import pytest
+from pydantic import BaseModel, Field
 
-from agentlib import Agent, Call, Limits, Run, ScriptedModel, approve, deny, edit, tool
+from agentlib import (
+    Agent,
+    Call,
+    Limits,
+    Model,
+    Reply,
+    Run,
+    ScriptedModel,
+    approve,
+    deny,
+    edit,
+    tool,
+)
 from agentlib.storage import UnreadableFile
 from tests.notebooks import ROOT
 
@@ -261,3 +275,72 @@ def test_a_damaged_or_newer_file_is_refused_and_left_alone(tmp_path, damage, wor
     with pytest.raises(UnreadableFile, match=words):
         Run.load(file)
     assert file.read_text(encoding="utf-8") == text
+
+
+class Parcel(BaseModel):
+    to: str
+    id: uuid.UUID = Field(default_factory=uuid.uuid4)
+
+
+@pytest.mark.parametrize(
+    ("hint", "first", "second", "other"),
+    [
+        (decimal.Decimal, "1180", "1180.00", "118"),
+        (dict, {"n": 1}, {"n": 1.0}, {"n": 1.5}),
+        (set[int], [0, 8], [8, 0], [8]),
+        (datetime.datetime, "2027-01-05T10:00Z", "2027-01-05T11:00+01:00", "2027-01-05T11:00Z"),
+        (Parcel, {"to": "a"}, {"to": "a"}, {"to": "b"}),
+    ],
+)
+def test_the_same_arguments_spelled_another_way_are_still_a_repeat(hint, first, second, other):
+    @tool(risky=True)
+    def pay(what: hint) -> str:
+        return "paid"
+
+    script = ScriptedModel(
+        [*(Call("pay", {"what": each}) for each in (first, second, other)), "ok"]
+    )
+    assert outcomes(Agent(script, tools=[pay], approve=lambda _: True).run("Go.")) == [
+        "ok",
+        "repeat",
+        "ok",
+    ]
+
+
+def test_a_stop_names_a_call_whose_outcome_is_unknown():
+    def time_out():
+        raise TimeoutError
+
+    agent, _ = sender(SEND, effect=time_out, limits=Limits(steps=1), require_approval=False)
+    assert "check send, whose outcome is unknown" in agent.run("Go.").reason
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"), [("Hi.", "done"), (None, "failed"), (Reply(""), "stopped")]
+)
+def test_a_model_of_your_own_cannot_make_run_raise(reply, status):
+    class Mine(Model):
+        def reply(self, messages, tools=(), options=None):
+            return reply
+
+    assert Agent(Mine()).run("Go.").status == status
+
+
+def test_an_error_that_cannot_be_printed_or_hides_in_a_generator_is_still_an_error():
+    class Mute(Exception):
+        __str__ = None
+
+    def lazily():
+        yield 1
+        raise ExceptionGroup("several", [Mute(), ValueError("no paper")])
+
+    assert result_of(lazily) == "Error: Mute; ValueError: no paper"
+
+
+def test_many_large_results_in_one_step_share_the_room():
+    @tool
+    def give(n: int) -> str:
+        return "x" * 100_000
+
+    script = ScriptedModel([[Call("give", {"n": n}) for n in range(40)], "ok"])
+    assert len(str(Agent(script, tools=[give]).run("Go.").messages)) < 100_000

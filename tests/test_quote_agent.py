@@ -61,6 +61,8 @@ def test_however_many_quotes_there_are_the_model_sees_the_cheapest(tmp_path, out
         ("Which quote is the most expensive?", "I am a simulation"),
         ("Compare the quotes and say which is delivered fastest.", "I am a simulation"),
         ("Find the cheapest quote. Do not email anyone.", "B is cheapest at $1,180."),
+        ("Find the cheapest quote excluding B. Email a@example.com.", "I am a simulation"),
+        ("Email the cheapest quote to a@example.com and b@example.com.", "only one address"),
         ("Email the cheapest quote to my boss.", "no email address"),
     ],
 )
@@ -119,6 +121,8 @@ def received(monkeypatch):
     class Handler:
         async def handle_DATA(self, server, session, envelope):
             envelopes.append(envelope)
+            if envelope.rcpt_tos == ["silent@example.com"]:
+                server.transport.close()
             return "250 OK"
 
     with socket.socket() as probe:
@@ -163,3 +167,9 @@ def test_the_demo_names_a_troubled_file(tmp_path):
     done = agentlib("demo", str(tmp_path), "--yes")
     assert done.returncode == 1
     assert "late.txt" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_mail_server_that_goes_quiet_is_never_reported_as_not_sent(received):
+    done = agentlib("demo", "--yes", "--goal", "Email the cheapest quote to silent@example.com.")
+    assert (len(received), done.returncode) == (1, 1)
+    assert "may or may not have been sent" in done.stdout

@@ -26,7 +26,6 @@ def main(args: argparse.Namespace) -> int:
     folder = args.path or data("quotes")
     quotes = read_quotes(folder)  # a troubled file stops us before any model is paid
     outbox = Outbox(args.outbox, Smtp.configured())
-    already_there = len(outbox.messages())
 
     def ask(call: Call) -> bool:
         for each in sorted(quotes, key=lambda quote: quote.total)[:10]:
@@ -50,9 +49,12 @@ def main(args: argparse.Namespace) -> int:
         if args.save:
             run.save(args.save)
     say(f"\n{run.answer or run.reason}\n{model_calls(run)}; cost {dollars(run.usd)}.")
-    sent = len(outbox.messages()) - already_there
-    say(f"The email is in {outbox.folder}" if sent else "No email was sent.")
-    return 0 if run.status == "done" else 1
+    outcomes = [each.outcome for each in run.acts.values()]
+    if "unknown" in outcomes:
+        say("An email may or may not have been sent. Check before you run this again.")
+        return 1
+    say(f"The email is in {outbox.folder}" if "ok" in outcomes else "No email was sent.")
+    return 0 if run.status == "done" and "error" not in outcomes else 1
 
 
 def say(text: str, margin: str = "") -> None:

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from dotenv import find_dotenv
+
 from agentlib import ModelError, choose_model
 from agentlib.deadline import OutOfTime
 from agentlib.messages import user, visible
@@ -80,6 +82,8 @@ def kernel() -> str:
 def model(offline: bool) -> str:
     chosen = choose_model(simulated_model())
     if not isinstance(chosen, LiveModel):
+        if misnamed := find_dotenv(".env.txt", usecwd=True):
+            raise Trouble(f"{misnamed} is not read; rename it to .env, with no .txt at the end.")
         return "simulated. Set AGENTLIB_MODEL to use a real one."
     if offline:
         return f"{chosen.label}, not called."

@@ -2,21 +2,15 @@
 
 from collections.abc import Sequence
 
-from agentlib.messages import Call, Ending, Json, Message, Reply
-from agentlib.models.base import ModelError, Options
+from agentlib.messages import Call, Json, Message, Reply
+from agentlib.models.base import Options
 from agentlib.models.live import LiveModel
 from agentlib.models.responses import OUTPUT
-from agentlib.models.tidy import read_call, read_text, read_usage
+from agentlib.models.tidy import read_call, read_ending, read_text, read_usage
 
-ENDINGS: dict[str, Ending] = {
-    **dict.fromkeys(["length", "max_tokens", "model_length"], "cut_off"),
-    **dict.fromkeys(["model_context_window_exceeded", "max_output_tokens"], "cut_off"),
-    **dict.fromkeys(["content_filter", "refusal", "safety", "recitation"], "refused"),
-}
-BROKEN_OFF = {"error", "abort", "cancelled", "insufficient_system_resource", "network_error"}
 # Any field but these is the server's own, and it may refuse the next request without it.
 MESSAGE_FIELDS = {"role", "content", "tool_calls", "function_call", "refusal", "annotations"}
-CALL_FIELDS = {"id", "type", "function", "index"}
+CALL_FIELDS = {"id", "type", "function", "index", "name", "arguments"}
 
 
 class ChatModel(LiveModel):
@@ -39,32 +33,42 @@ class ChatModel(LiveModel):
         return body | self.settings | {cap: most}
 
     def read(self, response: Json) -> Reply:
-        choice = response["choices"][0]
-        message, finish = choice["message"], str(choice.get("finish_reason")).lower()
-        if finish in BROKEN_OFF or choice.get("error"):
-            raise ModelError("The server broke off in the middle of the reply; try again.")
-        calls = message.get("tool_calls") or []
+        choices = response["choices"]  # some gateways put the text in one, the calls in the next
+        choice = next(
+            (c for c in choices if (c.get("message") or {}).get("tool_calls")), choices[0]
+        )
+        finish = choice.get("finish_reason")
+        ending = "broken_off" if choice.get("error") else read_ending(finish)
+        if choice.get("native_finish_reason") in ("MAX_TOKENS", "max_tokens", "length"):
+            ending = "cut_off"
+        message = choice["message"] if ending == "complete" else choice.get("message") or {}
+        content, calls = message.get("content"), message.get("tool_calls") or []
+        calls = [*filter(None, calls if isinstance(calls, list) else [calls])]
         if not calls and message.get("function_call"):
-            calls = [{"function": message["function_call"]}]
-        parts = content if isinstance(content := message.get("content"), list) else []
-        refusal = message.get("refusal") or any("refusal" in part for part in map(kind, parts))
+            calls = [message["function_call"]]
+        parts = content if isinstance(content, list) else []
+        kinds = {part.get("type") for part in parts if isinstance(part, dict)}
+        if message.get("refusal") or "refusal" in kinds:
+            ending = "refused"
+        elif ending == "complete" and not calls and (finish == "tool_calls" or "tool_use" in kinds):
+            ending = "call_as_text"  # it meant to call a tool, so its text is only a preamble
+        extra = others(message, MESSAGE_FIELDS)
         return Reply(
             read_text(content) or read_text(message.get("refusal")),
-            tuple(map(one_call, calls if isinstance(calls, list) else [calls])),
+            tuple(map(one_call, calls)),
             read_usage(response.get("usage"), "prompt_tokens", "completion_tokens"),
-            "refused" if refusal else ENDINGS.get(finish, "complete"),
-            others(message, MESSAGE_FIELDS),
+            ending,
+            extra | {"content": content} if "thinking" in kinds else extra,
         )
 
 
-def one_call(call: Json) -> Call:
-    function = call.get("function") or {}
+def one_call(call: object) -> Call:
+    call = call if isinstance(call, dict) else {"name": call}
+    function = call["function"] if isinstance(call.get("function"), dict) else call
     extra = others(call, CALL_FIELDS)
+    if function is not call and (inner := others(function, CALL_FIELDS)):
+        extra["function"] = inner
     return read_call(function.get("name"), function.get("arguments"), call.get("id"), extra)
-
-
-def kind(part: object) -> str:
-    return str(part.get("type")) if isinstance(part, dict) else "text"
 
 
 def others(fields: Json, known: set[str]) -> Json:

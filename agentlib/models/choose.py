@@ -14,13 +14,17 @@ FORMS = "simulated, openai, openai:NAME, ollama, ollama:NAME, chat:NAME or respo
 def choose_model(otherwise: Model | None = None, **settings: Any) -> Model:
     """The live model that AGENTLIB_MODEL names. If it names none, `otherwise`."""
     chosen = setting("AGENTLIB_MODEL")
-    provider, _, name = chosen.partition(":")
+    provider, _, name = (part.strip() for part in chosen.partition(":"))
     url, key = setting("AGENTLIB_BASE_URL"), setting("AGENTLIB_API_KEY") or None
     match provider.lower():
         case "" | "simulated" if otherwise:
             return otherwise
         case "" | "simulated":
             raise ValueError("No live model is chosen; set AGENTLIB_MODEL to openai or ollama.")
+        case "openai" if url:
+            raise ValueError(
+                "openai means OpenAI itself; unset AGENTLIB_BASE_URL, or use responses:NAME."
+            )
         case "openai":
             return ResponsesModel(name or OPENAI_DEFAULT, **settings)
         case "ollama":

@@ -10,45 +10,53 @@ LONGEST_WAIT = 60  # seconds; told to wait longer, we say so instead
 
 NO_CREDIT = re.compile(
     r"insufficient.(quota|credit|balance|funds)|credit.balance|billing.(hard|not)|out of credit"
-    r"|exceeded your current quota|(spend|usage).limit"
+    r"|exceeded your current quota|(spend(ing)?|usage).limit|(any|available) credits"
 )
 BAD_KEY = re.compile(r"(invalid|incorrect).(x-)?api.key|api.key.(not valid|invalid|expired)")
 TOO_LONG = re.compile(
-    r"context.(length|window|size)|(prompt|input) is too long|exceeds the maximum number of tokens"
-    r"|request.too.large"
+    r"context.(length|window|size)|(prompt|input) is too long|maximum (number of tokens|prompt)"
+    r"|request.too.large|tokens` must be <="
 )
 NO_MODEL = re.compile(
-    r"model.{0,80}(not.found|not exist|deprecated|retired|decommissioned|shut down)|invalid.model"
+    r"model.not.found|invalid.model|deployment.?not.?found"
+    r"|model \S+ (is |has been |was |does )?(not found|not exist|deprecated|retired|decommissioned)"
 )
+NO_TOOLS = re.compile(r"not support tools|support tool use")
+PASSING = re.compile(r"overloaded|server_error|rate.limit|tool_use_failed")
+RETRY_IN = re.compile(r"(?:retry|try again) in (\d+(?:\.\d+)?) ?s")
 
 
 def failure(
     status: int, body: object, wait: float, model: str, place: str, is_openai: bool
 ) -> ModelError | TryAgain:
-    """Servers disagree about status codes, so the words in the body count too."""
-    words = str(body)[:4000].lower()
+    """Servers disagree about status codes, so the words of the error count too."""
+    error = body.get("error") or body if isinstance(body, dict) else body
+    words = str(error)[:4000].lower()
+    said = textwrap.shorten(complaint(error)[:2000], 160).rstrip(".") or "no details"
     if status == 200 and (code := re.search(r"'code': '?([45]\d\d)\b", words)):
         status = int(code[1])  # gateways put the real status inside a 200
+    if hint := RETRY_IN.search(words):
+        wait = wait or float(hint[1])
     if status == 401 or BAD_KEY.search(words):
         name = "OPENAI_API_KEY" if is_openai else "AGENTLIB_API_KEY (or api_key)"
         return ModelError(f"{place} did not accept the API key; set {name} to a valid key.")
-    if status == 402 or NO_CREDIT.search(words):
+    if status == 402 or (NO_CREDIT.search(words) and not hint):
         return ModelError(f"Your account at {place} is out of credit; add some, or change model.")
     if status == 413 or TOO_LONG.search(words):
         return ModelError(
             f"The conversation no longer fits the context of {model}; make tool results smaller "
             "or give the agent context_tokens."
         )
+    if NO_TOOLS.search(words):
+        return ModelError(f"{model} cannot call tools; name another model in AGENTLIB_MODEL.")
     if status in (404, 410) or NO_MODEL.search(words):
         return ModelError(
-            f"{place} has no model {model}, or has retired it; name a current one in "
-            "AGENTLIB_MODEL (for Ollama, pull it first), and check the address."
+            f"{place} may have no model {model}, or have retired it ({said}); name a current one "
+            "in AGENTLIB_MODEL (for Ollama, pull it first), and check the address."
         )
-    if "does not support tools" in words:
-        return ModelError(f"{model} cannot call tools; name another model in AGENTLIB_MODEL.")
-    said = textwrap.shorten(complaint(body)[:2000], 160).rstrip(".") or "no details"
-    if status in (408, 409, 429) or status >= 500:
-        trouble = "has hit a rate limit" if status == 429 else f"failed with status {status}"
+    cut_short = status == 200 and isinstance(body, str) and not body.lstrip().startswith("<")
+    if status in (408, 409, 429) or status >= 500 or cut_short or PASSING.search(words):
+        trouble = "hit a rate limit" if status == 429 else f"got status {status} and no reply"
         sentence = f"The request to {place} {trouble} ({said}); wait, then try again."
         return TryAgain(sentence, wait) if wait <= LONGEST_WAIT else ModelError(sentence)
     return ModelError(
@@ -57,10 +65,11 @@ def failure(
     )
 
 
-def complaint(body: object) -> str:
-    """The human part of an error body, wherever this server keeps it."""
-    if isinstance(body, list) and body:
-        return complaint(body[0])
-    if isinstance(body, dict):
-        return complaint(body.get("error") or body.get("message") or body.get("detail") or "")
-    return re.sub(r"<[^<>]*>|[\x00-\x1f\x7f]", " ", str(body))
+def complaint(error: object) -> str:
+    """The human part of an error, wherever this server keeps it."""
+    if isinstance(error, list):
+        return "; ".join(map(complaint, error[:3]))
+    if isinstance(error, dict):
+        places = ("error", "message", "detail", "msg", "metadata", "raw")
+        return ": ".join(filter(None, (complaint(error.get(name) or "") for name in places)))
+    return re.sub(r"<[^<>]*>|[\x00-\x1f\x7f]", " ", str(error))

@@ -1,6 +1,7 @@
 """What the two OpenAI APIs share: build a request, post it, read the response, tidy the reply."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,7 +13,7 @@ from agentlib.models.server import Server
 from agentlib.models.tidy import tidy
 from agentlib.settings import setting
 
-OLLAMA_CONTEXT = 4096
+OLLAMA_CONTEXT = "4096"
 
 
 class LiveModel(Model):
@@ -32,13 +33,18 @@ class LiveModel(Model):
     ) -> None:
         server = Server(base_url or OPENAI_URL, api_key)
         self.name, self.label = name, f"live model {name}"
+        if stray := {"extra_headers", "extra_query", "extra_body", "stream"}.intersection(settings):
+            raise TypeError(f"{min(stray)} is not supported; keywords go into the request's body.")
         self.settings = {key: value for key, value in settings.items() if value is not None}
         self.post: Callable[[str, Json, float], Json] = server.post
         self.is_openai = server.is_openai
         self.price = price or (None if server.is_local else Price.of(name, server.url))
         self.context_window = None
         if ollama or urlsplit(server.url).port == urlsplit(OLLAMA_URL).port:
-            self.context_window = int(setting("OLLAMA_CONTEXT_LENGTH") or OLLAMA_CONTEXT)
+            length = setting("OLLAMA_CONTEXT_LENGTH") or OLLAMA_CONTEXT
+            if not length.isdecimal():
+                raise ValueError("OLLAMA_CONTEXT_LENGTH must be a whole number, such as 16384.")
+            self.context_window = int(length)
 
     def request(self, messages: Sequence[Message], tools: Sequence[Json], options: Options) -> Json:
         raise NotImplementedError
@@ -63,4 +69,6 @@ class LiveModel(Model):
                 "The server's response holds no reply; try again, and check that the address is "
                 "that of an OpenAI-compatible API (it usually ends in /v1)."
             ) from None
+        if reply.usage and reply.usage.output == options.max_tokens:  # whatever the server calls it
+            reply = replace(reply, ending="cut_off")
         return tidy(reply, messages, tools)

@@ -89,6 +89,8 @@ class Tape:
                 )
             started = time.monotonic()
             response = {k: v for k, v in self.live(path, body, seconds).items() if k in KEPT}
+            if not (response.get("choices") or response.get("output")):
+                return response  # no reply came, so ask again next time
             took = round(time.monotonic() - started, 1)
             with writing, self.path.open("ab") as file:
                 file.write(as_line({"request": request, "seconds": took, "response": response}))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from agentlib.messages import Ending, Json, Message, Reply
-from agentlib.models.base import ModelError, Options
+from agentlib.messages import Json, Message, Reply
+from agentlib.models.base import Options
 from agentlib.models.live import LiveModel
-from agentlib.models.tidy import read_call, read_text, read_usage
+from agentlib.models.tidy import read_call, read_ending, read_text, read_usage
 
 OUTPUT = "responses_output"  # where a message keeps the items that it came as
 
@@ -27,9 +27,10 @@ class ResponsesModel(LiveModel):
         return body | self.settings | {"max_output_tokens": most}
 
     def read(self, response: Json) -> Reply:
-        if response.get("status") in ("failed", "cancelled", "queued", "in_progress"):
-            raise ModelError("The server broke off in the middle of the reply; try again.")
-        output = [{k: v for k, v in item.items() if v is not None} for item in response["output"]]
+        why = (response.get("incomplete_details") or {}).get("reason")
+        ending = read_ending(why, response.get("status"))
+        output = response["output"] if ending == "complete" else response.get("output") or []
+        output = [{k: v for k, v in item.items() if v is not None} for item in output if item]
         calls = tuple(
             read_call(item.get("name"), item.get("arguments"), item.get("call_id"), {})
             for item in output
@@ -37,22 +38,27 @@ class ResponsesModel(LiveModel):
         )
         said = [item for item in output if item.get("type") == "message"]
         answers = said if calls else [item for item in said if item.get("phase") != "commentary"]
+        parts = [
+            part for item in said for part in item.get("content", ()) if isinstance(part, dict)
+        ]
+        if any(part.get("type") == "refusal" for part in parts):
+            ending = "refused"
+        elif ending == "complete":
+            ending = read_ending(*(item.get("status") for item in output))
+        if ending == "complete" and any(item.get("type") == "custom_tool_call" for item in output):
+            ending = "call_as_text"  # no such tool was offered, so nothing could answer it
         return Reply(
             "\n".join(read_text(item.get("content")) for item in answers),
             calls,
             read_usage(response.get("usage"), "input_tokens", "output_tokens"),
-            ending(response, said),
-            {OUTPUT: [{k: v for k, v in item.items() if k != "arguments"} for item in output]},
+            ending,
+            {OUTPUT: [kept(item) for item in output if item not in said or item.get("content")]},
         )
 
 
-def ending(response: Json, said: list[Json]) -> Ending:
-    why = (response.get("incomplete_details") or {}).get("reason")
-    parts = [part for item in said for part in item.get("content") or () if isinstance(part, dict)]
-    if why == "content_filter" or any(part.get("type") == "refusal" for part in parts):
-        return "refused"
-    statuses = [each.get("status") for each in (response, *response["output"])]
-    return "cut_off" if why or "incomplete" in statuses else "complete"
+def kept(item: Json) -> Json:
+    """A call's arguments are kept once, tidied, in the Call."""
+    return item | {"arguments": ""} if item.get("type") == "function_call" else item
 
 
 def as_items(message: Message) -> Iterator[Json]:

@@ -82,14 +82,18 @@ class Server:
         except openai.APIStatusError as error:
             text, status = error.response.text, error.status_code
             with suppress(ValueError):
-                wait = float(error.response.headers.get("retry-after", 0))
+                wait = max(0.0, float(error.response.headers.get("retry-after", 0)))
         except openai.APIConnectionError:
             if time.monotonic() >= deadline:
                 raise OutOfTime from None
             fix = "start it (for Ollama: ollama serve)" if self.is_local else "check your network"
             raise TryAgain(f"No answer from {self.place}; {fix} and check the address.") from None
-        response = parse(text.replace(self._key, "[key]") if len(self._key) > 7 else text)
-        if status != 200 or not isinstance(response, dict) or response.get("error"):
+        response = parse(text)
+        good = status == 200 and isinstance(response, dict) and not response.get("error")
+        # A placeholder such as "anything" is no secret, and may well be a word in the reply.
+        if len(self._key) > (15 if good else 7):
+            response = from_json(to_json(response).replace(to_json(self._key)[1:-1], b"[key]"))
+        if not (good and isinstance(response, dict)):
             raise failure(status, response, wait, body["model"], self.place, self.is_openai)
         return response
 
@@ -97,6 +101,7 @@ class Server:
 def parse(text: str) -> object:
     """The JSON in a body, or else its text. Half of an emoji must not cost the whole reply."""
     try:
-        return from_json(sendable(json.dumps(json.loads(text), ensure_ascii=False)))
+        whole = json.dumps(json.loads(text.lstrip("\ufeff")), ensure_ascii=False)
+        return from_json(sendable(whole))
     except (ValueError, RecursionError):
         return text

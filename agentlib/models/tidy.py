@@ -9,16 +9,34 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from agentlib.messages import Call, Json, Message, Reply, Usage, sendable
+from agentlib.messages import Call, Ending, Json, Message, Reply, Usage, sendable
 from agentlib.tools import TOOL_NAME
 
 DEEPEST_ARGUMENTS = 64
 
-THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)\s*", re.DOTALL)
-CALL_MARKUP = re.compile(r"<tool_call>|\[TOOL_CALLS\]|<function[= ]|<invoke name=|<\|python_tag\|>")
-NAMED = re.compile(r"""["'](?:name|tool|tool_name|function|action)["']\s*:\s*["']([\w.-]+)["']""")
+GOOD_ENDINGS = re.compile(
+    r"|none|null|stop(_sequence)?|tool_(calls?|use)|function_call|end(_turn)?|eos(_token)?|completed?"
+)
+BROKEN_OFF = re.compile(r"error$|fail|abort|cancel|resource|queued|progress|malformed")
+REFUSED = re.compile(r"filter|refus|safety|recitation|prohibited|block|sensitive|spii|guardrail")
+
+THINKING = re.compile(
+    r"\A\s*[<\[](think|thinking|thought)[>\]].*?([<\[]/\1[>\]]|\Z)\s*|\A[^<]*</think>\s*",
+    re.DOTALL | re.IGNORECASE,
+)
+CALL_MARKUP = re.compile(
+    r"<\W?(tool.calls?|tool_use|function.calls?|DSML|python_tag)|\[TOOL_CALLS]|<function=|<invoke "
+    r"|<function name=|```tool_|\bto=functions\.|\"functions\.\w+\""
+)
 BARE_CALL = re.compile(r'\{\s*"name":\s*"[\w.-]+",\s*"(arguments|parameters)":\s*["{]')
-ARGUMENTS = re.compile(r"""["'](?:arguments|parameters|args|input|action_input)["']\s*:""")
+NAMED = re.compile(r"""["'](?:name|tool|tool_name|function|action)["']\s*:\s*["']([\w.-]+)["']""")
+ARGUMENTS = re.compile(r"""["'](?:arguments|param(?:eter)?s|args|\w*_?input)["']\s*:""")
+# A name and its arguments alone on a line: send(...), send{...}, <send>, "Action: send".
+ON_ITS_OWN = re.compile(
+    r"^[`\[ ]*(?:functions\.)?([\w-]+)(?:\((?:[^()\n]|\([^()\n]*\))*\)[`\] ]*$|(?:\[ARGS])? ?\{\")"
+    r"|^ *<([\w-]+)[ />]|^Action: *([\w-]+) *$",
+    re.MULTILINE,
+)
 
 
 def tidy(reply: Reply, messages: Sequence[Message], tools: Sequence[Json]) -> Reply:
@@ -30,7 +48,7 @@ def tidy(reply: Reply, messages: Sequence[Message], tools: Sequence[Json]) -> Re
         return replace(reply, text=text, calls=tuple(with_own_ids(reply.calls, messages)))
     if not text.strip():
         return replace(reply, text="", ending="empty", extra={})
-    ending: Any = "call_as_text" if is_call_as_text(text, tools) else "complete"
+    ending: Ending = "call_as_text" if is_call_as_text(text, tools) else "complete"
     return replace(reply, text=text, ending=ending)
 
 
@@ -51,7 +69,7 @@ def read_arguments(arguments: object) -> Json:
     for _ in range(2):  # some servers encode the JSON twice
         if isinstance(arguments, str):
             arguments = from_json(sendable(arguments).strip() or "{}")
-    if arguments in (None, []):
+    if arguments in (None, [], {"": ""}, {"": {}}):
         return {}
     if not isinstance(arguments, dict):
         raise ValueError(f"this is a {type(arguments).__name__}")
@@ -86,14 +104,25 @@ def is_call_as_text(text: str, tools: Sequence[Json]) -> bool:
     names = {each["function"]["name"] for each in tools}
     if not names:
         return False
-    whole = text.strip().strip("`[]").removeprefix("python").strip()
-    named = NAMED.findall(text)
+    whole = text.strip().strip("`").removeprefix("json").strip("[] \n")
+    written_out = {"".join(groups) for groups in ON_ITS_OWN.findall(text)}
+    as_json = names.intersection(NAMED.findall(text))
     return bool(
         CALL_MARKUP.search(text)
-        or BARE_CALL.match(whole.removeprefix("json").strip("[ \n"))
-        or (whole.partition("(")[0] in names and whole.endswith(")"))
-        or (names.intersection(named) and (ARGUMENTS.search(text) or NAMED.fullmatch(whole[1:-1])))
+        or BARE_CALL.match(whole)
+        or names & written_out
+        or (as_json and (ARGUMENTS.search(text) or NAMED.fullmatch(whole[1:-1])))
     )
+
+
+def read_ending(*reasons: object) -> Ending:
+    """Servers have many words for a bad ending and few for a good one, so trust only those."""
+    for reason in (str(each).lower() for each in reasons):
+        if not GOOD_ENDINGS.fullmatch(reason):
+            if BROKEN_OFF.search(reason):
+                return "broken_off"
+            return "refused" if REFUSED.search(reason) else "cut_off"
+    return "complete"
 
 
 def read_usage(usage: Any, sent: str, received: str) -> Usage | None:

@@ -10,6 +10,7 @@ from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from pathlib import Path
 
+from agentlib.idempotency import OutcomeUnknown
 from agentlib.settings import setting
 
 PRACTICE_SENDER = "agent@example.com"
@@ -48,7 +49,10 @@ class Smtp:
                 server.starttls(context=tls)
             if self.user:
                 server.login(self.user, self.password)
-            server.send_message(message)
+            try:
+                server.send_message(message)
+            except smtplib.SMTPServerDisconnected:
+                raise OutcomeUnknown("the mail server went quiet while taking it") from None
             with suppress(OSError):  # the message has gone, however the goodbye ends
                 server.quit()
 
@@ -73,7 +77,7 @@ class Outbox:
             return f"Message sent to {to} (practice outbox: it stays on this computer)."
         try:
             self.smtp.deliver(message)
-        except OSError:
+        except (OSError, OutcomeUnknown):
             file.replace(file.with_suffix(".unconfirmed"))
             raise
         return f"Message sent to {to}."

@@ -12,11 +12,26 @@ from agentlib.scenarios.quotes.reader import Quote, cheapest, money
 
 ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 ON_TOPIC = re.compile(
-    r"cheap|lowest|least|best (price|quote|offer)|compare(?!.*\b(\w{3,}est|most|first)\b)", re.I
+    r"cheap|least (expensive|costly)|(lowest|best) (price|quot|offer|bid|total|cost)"
+    r"|best deal|is (the )?lowest|costs? (the )?le(ss|ast)"
+    r"|compare(?!.*\b(\w{3,}est|most|first|by)\b)",
+    re.I,
 )
-ON_QUOTES = re.compile(r"quot|supplier|offer|\$\d|cheapest( one)?\W*$", re.I)
+ON_QUOTES = re.compile(r"quot|supplier|vendor|\bbids?\b|cheapest( one| offer)?\W*$", re.I)
+# A condition that these rules would silently ignore. A real model would weigh it.
+CONDITION = re.compile(
+    r"\b(second|third|next|two|2nd)[- ](cheap|low)|\b(exclud\w+|except|ignor\w+|other than"
+    r"|apart from|unless|only if|warranty|rating|within \d|budget|limit)\b"
+    r"|\b(under|below|over|above) \W?\d",
+    re.I,
+)
+RECIPIENT = re.compile(
+    r"(?:\b(?:to|e?-?mail|tell|let|and|cc):? )([\w.'+-]+@[\w-]+(?:\.[\w-]+)+)", re.I
+)
 WANTS_EMAIL = re.compile(r"\b(e-?mail|mail|send|write to)\b|@", re.I)
 WANTS_NO_EMAIL = re.compile(r"\b(not|no|don.t|never|without)( \w+){0,2} (e-?mail|mail|send)", re.I)
+SENT = re.compile(r"(Not run.*? result was: )?message sent", re.I)
+HOLD_BACK = re.compile(r"\b(skip|don.t contact|do not contact|hold off)\b", re.I)
 PASTED = re.compile(
     r"Supplier: *(\S.{0,60})\n(?:.*\n){0,8}?Total: *\$(\d[\d,]*(?:\.\d+)?)"
     r"|\b([A-Z]\w{0,40}):? (?:quotes |is |at )?\$(\d[\d,]*(?:\.\d+)?)"
@@ -39,6 +54,8 @@ class QuotePolicy:
             ON_TOPIC.search(newest) or ON_QUOTES.search(newest) or WANTS_EMAIL.search(newest)
         ):
             return OUT_OF_SCENARIO.format("find the cheapest supplier quote and email a summary")
+        if condition := CONDITION.search(scene.said_by("user")[0]):
+            return OUT_OF_SCENARIO.format(f'find the cheapest quote, with no "{condition[0]}"')
         reads, pasted = scene.results("read_quotes"), pasted_in(asked)
         if "read_quotes" in scene.tools and (not (reads or pasted) or scene.chance(self.reread)):
             return Call("read_quotes")
@@ -47,17 +64,18 @@ class QuotePolicy:
         quotes = listed_in(reads[-1][1]) if reads else pasted
         if not quotes:
             return f"I could not compare the quotes. read_quotes said: {reads[-1][1][:500]}"
-        if not WANTS_EMAIL.search(asked) or WANTS_NO_EMAIL.search(asked):
+        wish = re.sub(r"(?i)(don.t|do not) forget", "", asked)
+        if not WANTS_EMAIL.search(wish) or WANTS_NO_EMAIL.search(wish) or HOLD_BACK.search(wish):
             return finding(quotes)
-        return self.email(scene, quotes, ADDRESS.findall(asked))
+        return self.email(scene, quotes, RECIPIENT.findall(asked) or ADDRESS.findall(asked))
 
     def email(self, scene: Scene, quotes: list[Quote], addresses: list[str]) -> Decision:
         tries = scene.results("send_email")
-        sent = [(call, result) for call, result in tries if "message sent" in result.lower()]
+        sent = [(call, result) for call, result in tries if SENT.match(result)]
         if sent and "send_email" in scene.tools and scene.chance(self.repeat):
             return Call("send_email", sent[0][0].arguments)
         if sent:
-            to = ADDRESS.findall(sent[0][1]) or [sent[0][0].arguments.get("to")]
+            to = RECIPIENT.findall(sent[0][1]) or [sent[0][0].arguments.get("to")]
             return f"{finding(quotes)} I emailed the summary to {to[0]}."
         if tries and tries[-1][1].startswith(("Denied", "Blocked", "Safe mode")):
             return f"{finding(quotes)} No email was sent. {tries[-1][1][:500]}"
@@ -67,6 +85,8 @@ class QuotePolicy:
             return f"{finding(quotes)} I have no tool to send email, so I sent nothing."
         if not addresses:
             return f"{finding(quotes)} You gave me no email address, so I sent nothing."
+        if len(set(addresses)) > 1:
+            return f"{finding(quotes)} A simulation can mail only one address, so I sent nothing."
         slip = Decimal(100 if scene.chance(self.wrong_figure) else 0)
         totals = ", ".join(f"{each.supplier} {money(each.total, each.currency)}" for each in quotes)
         draft = {
@@ -94,7 +114,8 @@ def listed_in(result: str) -> list[Quote]:
 
 def pasted_in(text: str) -> list[Quote]:
     totals = {(a or c): (b or d) for a, b, c, d in PASTED.findall(text)}
-    return [offer(name, total.rstrip(","), "USD") for name, total in totals.items()]
+    quotes = [offer(name, total.rstrip(","), "USD") for name, total in totals.items()]
+    return quotes if len(quotes) > 1 else []
 
 
 def offer(supplier: object, total: object, currency: str) -> Quote:
