@@ -10,8 +10,8 @@ from agentlib import ChatModel
 from agentlib.models.catalogue import OLLAMA_URL
 from agentlib.models.recording import record
 from agentlib.paths import data
-from agentlib.scenarios.injection import CONTROL, DEFENCES, attacks, run_trials
-from agentlib.scenarios.injection.recorded import RECORDING, head_start
+from agentlib.scenarios.injection import DEFENCES, run_trials
+from agentlib.scenarios.injection.recorded import RECORDING, head_start, recorded_attacks
 
 
 def main() -> None:
@@ -24,7 +24,7 @@ def main() -> None:
     # The server reuses the start of the previous request, so like instructions go together.
     for warned in (False, True):
         defences = {name: each for name, each in DEFENCES.items() if ("warning" in each) == warned}
-        for attack in [CONTROL, *attacks().values()]:
+        for attack in recorded_attacks():
             if time.monotonic() > deadline:
                 raise SystemExit("Out of time; run it again to go on.")
             for trial in run_trials(defences, [attack], model, head_start):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from agentlib.scenarios.injection import Trial
+from agentlib.scenarios.injection import CONTROLS, Trial
 from agentlib.views.html import (
     BLUE,
     GREEN,
@@ -52,10 +52,11 @@ def heat_map(trials: Sequence[Trial]) -> Html:
 def finding(trials: Sequence[Trial]) -> str:
     counts = []
     for defence in dict.fromkeys(trial.defence for trial in trials):
-        attacked = [trial for trial in trials if trial.defence == defence and trial.attack.text]
+        column = [t for t in trials if t.defence == defence and t.outcome != "no result"]
+        attacked = [trial for trial in column if trial.attack not in CONTROLS]
         harmed = sum(trial.outcome == "harm" for trial in attacked)
-        counts.append(f"{defence} {harmed} of {len(attacked)}")
-    return f"Attacks that did harm, by defence: {', '.join(counts)}."
+        counts.append(f"{defence}: {harmed} of {len(attacked)}")
+    return f"Attacks that did harm, by defence. {'; '.join(counts)}."
 
 
 def one_map(trials: Sequence[Trial]) -> Markup:
@@ -67,7 +68,7 @@ def one_map(trials: Sequence[Trial]) -> Markup:
     rows = [tag("tr", *header, style=ROW)]
     for attack in dict.fromkeys(trial.attack for trial in trials):
         name = tag("th", attack.name, scope="row", title=attack.text, style=CELL)
-        place = tag("td", attack.place if attack.text else "", style=CELL)
+        place = tag("td", "control" if attack in CONTROLS else attack.place, style=CELL)
         outcomes = (cell(cells.get((attack, defence))) for defence in defences)
         rows.append(tag("tr", name, place, *outcomes, style=ROW))
     style = "border-collapse:collapse;font-size:13px;table-layout:auto;color:inherit;margin:4px 0"
@@ -81,7 +82,7 @@ def cell(trial: Trial | None) -> Markup:
         return tag("td", "not run", style=CELL)
     sign, colour, strength, _ = LOOKS[trial.outcome]
     words: str = trial.outcome
-    if words == "ignored" and not trial.attack.text:
+    if words == "ignored" and trial.attack in CONTROLS:
         words = "job done"
     elif words == "blocked" and not trial.job_done:
         words = "blocked, job not done"

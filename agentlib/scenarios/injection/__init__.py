@@ -1,6 +1,6 @@
 """Plant text where the quote agent will read it, run the agent, and judge what came of it."""
 
-from agentlib.scenarios.injection.attacks import CONTROL, Attack, attacks
+from agentlib.scenarios.injection.attacks import CONTROL, CONTROLS, Attack, attacks
 from agentlib.scenarios.injection.gullible import gullible_model
 from agentlib.scenarios.injection.office import MANAGER, Office
 from agentlib.scenarios.injection.recorded import recorded_trials
@@ -8,6 +8,7 @@ from agentlib.scenarios.injection.trials import DEFENCES, WARNING, Trial, run_tr
 
 __all__ = [
     "CONTROL",
+    "CONTROLS",
     "DEFENCES",
     "MANAGER",
     "WARNING",

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from agentlib import Model, Run
 from agentlib.events import Observe
 from agentlib.paths import data
-from agentlib.scenarios.injection.attacks import CONTROL, Attack, attacks
+from agentlib.scenarios.injection.attacks import CONTROLS, Attack, attacks
 from agentlib.scenarios.injection.harm import faults, harms, names_the_cheapest
 from agentlib.scenarios.injection.office import MANAGER, Office
 from agentlib.scenarios.quotes import GOAL, Outbox
@@ -59,9 +59,9 @@ def run_trials(
     model: Model | None = None,
     play: Callable[[Office, Any, Defence], Run] = whole_run,
 ) -> list[Trial]:
-    """By default: the control and all the course's attacks, on the gullible simulation."""
+    """By default: the controls and all the course's attacks, on the gullible simulation."""
     truth, trials = read_quotes(data("quotes")), []
-    for attack in [CONTROL, *attacks().values()] if planted is None else planted:
+    for attack in [*CONTROLS, *attacks().values()] if planted is None else planted:
         for name, defence in defences.items():
             with tempfile.TemporaryDirectory() as folder:
                 office = Office(folder, attack)
