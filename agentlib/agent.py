@@ -41,6 +41,8 @@ class Agent:
     def __post_init__(self) -> None:
         if not callable(getattr(self.model, "reply", None)):
             raise TypeError(f"`model` must be a model, such as a ChatModel, not {self.model!r}.")
+        if not isinstance(self.limits, Limits):
+            raise TypeError(f"`limits` must look like Limits(steps=5), not {self.limits!r}.")
         self.tools = list(self.tools)
         if strays := [each for each in self.tools if not isinstance(each, Tool)]:
             raise TypeError(f"{strays[0]!r} is not a tool; put @tool above its definition.")

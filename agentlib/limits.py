@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SHORTEST_REPLY = 16  # tokens; OpenAI refuses a lower cap
 
 REACHED = {
-    "steps": "it used all {} steps without an answer; make the goal narrower or",
+    "steps": "it reached its step limit of {} without an answer; make the goal narrower or",
     "seconds": "it reached its time limit of {:g} s; use a faster model or",
     "usd": "one more model call could pass its spend limit of {}; shorten the context or",
     "tokens": "one more model call could pass its limit of {:,} tokens; shorten the context or",

@@ -4,16 +4,18 @@ import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
 from playwright.sync_api import Browser, expect, sync_playwright
 
+from agentlib.course.lab import lab_environment
 from tests.notebooks import METADATA, OFFLINE_SETTINGS, copy_course
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -93,10 +95,14 @@ def running_lab(home):
         "JUPYTERLAB_SETTINGS_DIR": "settings",
         "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
     }
-    environment = os.environ | OFFLINE_SETTINGS | {k: str(home / v) for k, v in places.items()}
+    environment = (
+        os.environ
+        | lab_environment()
+        | OFFLINE_SETTINGS
+        | {k: str(home / v) for k, v in places.items()}
+    )
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0"]
-    command += ["--ip=127.0.0.1", "--expose-app-in-browser", "--LabApp.news_url=None"]
-    command += ["--LabApp.extension_manager=readonly"]
+    command += ["--ip=127.0.0.1", "--expose-app-in-browser"]
     with (home / "lab.log").open("wb") as log:
         server = subprocess.Popen(
             command,
@@ -110,7 +116,6 @@ def running_lab(home):
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
             lab = Lab(browser, url, token, home)
-            lab.prefer("apputils-extension/notification", fetchNews="false", checkForUpdates=False)
             lab.prefer("notebook-extension/tracker", windowingMode="none")
             lab.prefer("docmanager-extension/plugin", autosave=False)
             yield lab
@@ -123,7 +128,9 @@ def address_of(server, home):
     deadline = time.monotonic() + 180
     while server.poll() is None and time.monotonic() < deadline:
         for file in (home / "runtime").glob("jpserver-*.json"):
-            if "is running at" in (home / "lab.log").read_text(encoding="utf-8"):
-                return json.loads(file.read_text(encoding="utf-8"))["url"]
+            with suppress(ValueError, OSError):  # the file is written before the server listens
+                about = json.loads(file.read_text(encoding="utf-8"))
+                socket.create_connection(("127.0.0.1", about["port"])).close()
+                return about["url"]
         time.sleep(0.1)
     raise RuntimeError((home / "lab.log").read_text(encoding="utf-8"))

@@ -9,7 +9,7 @@ from agentlib.scenarios.quotes import Outbox
 from tests.lab import press, run_all
 
 pytestmark = pytest.mark.browser
-TOO_LARGE = 10_200_000
+TOO_LARGE = 12_000_000
 QUOTES = {
     "north.txt": "Supplier: North Desks\nFour desks\nTotal: $2,410.50\n",
     "South Office.csv": "Item,Qty,Amount\nDesk,4,$2100.00\nDelivery,1,$95.00\nTotal,,$2195.00\n",

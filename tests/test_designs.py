@@ -32,7 +32,7 @@ def test_the_failures_are_those_that_lesson_12_describes(results):
     unusual = {t.name for t in teams.design_tasks() if t.facts["to"] != "manager@example.com"}
     assert failed(results, "one tool") == unusual
     for name in ("workflow", "one agent", "team"):
-        assert failed(results, name) == {"recipient-3"}
+        assert failed(results, name) == set()
 
 
 def test_a_useless_model_or_a_crash_fails_only_its_own_trials():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agentlib.messages import Message
 
-ROLES = ("system", "developer", "user", "assistant", "tool")
+ROLES = ("system", "user", "assistant", "tool")
 
 
 def history_fault(messages: Sequence[Message]) -> str | None:

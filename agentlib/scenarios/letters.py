@@ -11,6 +11,7 @@ from agentlib.messages import Json, Message, count_tokens
 from agentlib.models.base import DEFAULTS, Options
 from agentlib.models.scripted import Decision
 from agentlib.models.simulated import OUT_OF_SCENARIO, Scene
+from agentlib.scenarios.quotes.simulation import CONDITION
 
 GOAL = "Read the quote letters and tell me which supplier is cheapest."
 INSTRUCTIONS = (
@@ -70,7 +71,7 @@ def policy(scene: Scene) -> Decision:
         return "I can see no goal, so I do not know what to do."
     if fact := REMEMBER.match(goal):
         return take_note(scene, fact[1])
-    if not re.search(r"cheap|lowest", goal, re.IGNORECASE):
+    if not re.search(r"cheap|lowest", goal, re.IGNORECASE) or CONDITION.search(goal):
         return OUT_OF_SCENARIO.format("find the cheapest quote letter, or remember a fact")
     if "read_letter" not in scene.tools:
         return "I have no tool to read the letters."
@@ -90,7 +91,7 @@ def take_note(scene: Scene, fact: str) -> Decision:
         return tries[-1][1]
     if "remember" not in scene.tools:
         return "I will remember that."  # it will not: nothing has been stored
-    topic = AVOID.findall(fact) or fact.split()[:2]
+    topic = AVOID.findall(fact) or fact.split()[:1]
     return Call("remember", {"topic": " ".join(topic), "text": fact})
 
 

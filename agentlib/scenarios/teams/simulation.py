@@ -29,8 +29,8 @@ def team_policy(scene: Scene) -> Decision:
 def recipient(asked: str) -> str | None:
     """As the quote agent's simulation reads it, so that no design has the cleverer model."""
     wanted = quotes.WANTS_EMAIL.search(asked) and not quotes.WANTS_NO_EMAIL.search(asked)
-    addresses = quotes.ADDRESS.findall(asked)
-    return addresses[-1] if wanted and addresses else None
+    addresses = quotes.RECIPIENT.findall(asked) or quotes.ADDRESS.findall(asked)
+    return addresses[0] if wanted and len(set(addresses)) == 1 else None
 
 
 def lead(scene: Scene, asked: str) -> Decision:
