@@ -8,8 +8,9 @@ from pathlib import Path
 from agentlib.paths import PACKAGE, SHIPPED
 
 FOLDER = "agent-course"
+LESSON_FILES = "notebooks/[0-9][0-9]_*.ipynb"
 # The same choice as the wheel's in pyproject.toml, for when the source is a checkout in use.
-TO_RUN = ("notebooks/[0-9][0-9]_*.ipynb", "notebooks/solutions/**/*", "data/**/*")
+TO_RUN = (LESSON_FILES, "notebooks/solutions/**/*", "data/**/*")
 TO_READ = ("docs/**/*", "README.md", "LICENSE")
 LITTER = (".*", "scratch", "outbox", "*-Copy[0-9]*", "__pycache__")
 READ_ONLY = b"""This is a copy of the package, for the lessons' links to open.
@@ -24,12 +25,12 @@ class Copied:
     kept: list[Path] = field(default_factory=list)  # there already, and unlike the course's
 
 
-def files(folder: Path, *patterns: str) -> Iterator[Path]:
+def files(folder: Path, *patterns: str, litter: tuple[str, ...] = LITTER) -> Iterator[Path]:
     """The matching files, less litter, relative to `folder`."""
     for pattern in patterns:
         for file in sorted(folder.glob(pattern)):
             name = file.relative_to(folder)
-            if file.is_file() and not any(fnmatch(p, each) for p in name.parts for each in LITTER):
+            if file.is_file() and not any(fnmatch(p, each) for p in name.parts for each in litter):
                 yield name
 
 

@@ -38,7 +38,7 @@ def open_lab(folder: Path, options: Sequence[str]) -> None:
     os.environ.update(lab_environment())
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance(lab_options(folder.resolve(), options))
+    LabApp.launch_instance(lab_options(folder.resolve(), options))  # type: ignore[no-untyped-call]
 
 
 if __name__ == "__main__":
