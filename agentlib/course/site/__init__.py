@@ -1,0 +1,1 @@
+"""What `agentlib site` does: the course as HTML pages that need no kernel and no network."""

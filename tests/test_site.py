@@ -1,0 +1,169 @@
+import os
+import shutil
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from playwright.sync_api import expect
+
+from agentlib.cli import main
+from agentlib.course.site.building import Site
+from agentlib.scenarios.quotes import GOAL, Outbox, quote_agent
+from agentlib.views import trace
+from tests.lab import press
+from tests.notebooks import LESSONS, ROOT, WIDGET
+
+
+def soup(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site") / "le site d'été"
+    Site(ROOT).write(folder)
+    return folder
+
+
+@pytest.fixture
+def course(tmp_path):
+    """A small course of a teacher's own, as the working folder."""
+    for folder in ("data/quotes", "notebooks/solutions", "docs"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "README.md").write_text("# Ours", encoding="utf-8")
+    return tmp_path
+
+
+def add_lesson(course, *outputs, prose="# 00 · Ours"):
+    cells = [new_markdown_cell(prose), new_code_cell("'<b>code</b>'", outputs=list(outputs))]
+    nbformat.write(new_notebook(cells=cells), course / "notebooks" / "00_ours.ipynb")
+
+
+def test_every_link_and_picture_is_there_and_nothing_comes_from_elsewhere(site):
+    pages = {path.resolve(): soup(path) for path in site.rglob("*.html")}
+    sections = {path: {each["id"] for each in page.select("[id]")} for path, page in pages.items()}
+    for path, page in pages.items():
+        for element in page.select("[href], [src]"):
+            url = urlsplit(element.get("href") or element["src"])
+            if url.scheme or url.netloc:
+                assert element.name == "a" or url.scheme == "data", element
+                continue
+            target = (path.parent / unquote(url.path)).resolve() if url.path else path
+            assert target.is_file(), (path.name, url)
+            assert not url.fragment or unquote(url.fragment) in sections[target], (path.name, url)
+        assert all(picture["alt"] for picture in page.select("img"))
+
+
+def test_the_navigation_has_every_lesson_in_order_and_every_docs_page(site):
+    page = soup(site / "notebooks" / f"{LESSONS[1].stem}.html")
+    listed = [Path(link["href"]).stem for link in page.select("#contents a")]
+    assert listed[: len(LESSONS) + 1] == ["index", *(path.stem for path in LESSONS)]
+    assert set(listed[len(LESSONS) + 1 :]) == {path.stem for path in (ROOT / "docs").glob("*.md")}
+    turns = [link["href"] for link in page.select(".turn a, [aria-current=page]")]
+    assert turns == [f"{LESSONS[number].stem}.html" for number in (0, 2, 1)]
+
+
+def test_every_trace_in_the_lessons_is_marked_for_stepping(site):
+    for path in LESSONS:
+        traces = path.read_text(encoding="utf-8").count("<b>1. Decide</b>")
+        page = soup(site / "notebooks" / f"{path.stem}.html")
+        assert len(page.select(".agentlib-trace:has(.agentlib-step)")) >= traces, path.name
+
+
+def test_text_stays_text_and_a_live_widget_shows_its_still_form(course):
+    widget = {WIDGET: {"model_id": "1"}, "text/html": "<i>still</i>"}
+    add_lesson(
+        course,
+        new_output("stream", text="<b>printed</b>"),
+        new_output("execute_result", {"text/plain": "<b>shown</b>"}),
+        new_output("error", ename="Oops", evalue="<b>raised</b>", traceback=[]),
+        new_output("display_data", widget),
+        prose="From $5 *up* to $6",
+    )
+    assert main(["site"]) == 0
+    body = soup(course / "site/notebooks/00_ours.html").main
+    assert not body.b and body.i.text == "still" and body.em.text == "up"
+    assert all(f"<b>{word}</b>" in body.text for word in ("code", "printed", "shown", "raised"))
+
+
+def test_only_the_courses_own_visible_files_are_published(course, tmp_path_factory, capsys):
+    outside = tmp_path_factory.mktemp("outside") / "notes.md"
+    for file in (outside, course / ".env"):
+        file.write_text("private", encoding="utf-8")
+    (course / "docs" / "a picture.png").write_bytes(b"pixels")
+    (course / "README.md").write_text(
+        f"[a](.env) [b]({Path(os.path.relpath(outside)).as_posix()}) [c](gone.md) "
+        "![d](docs/a%20picture.png) ![badge](https://example.com/badge.svg)",
+        encoding="utf-8",
+    )
+    assert main(["site", "out"]) == 0
+    body = soup(course / "out" / "index.html").main
+    assert body.text.split() == ["a", "b", "c", "badge"] and not body.a
+    assert (course / "out" / unquote(body.img["src"])).read_bytes() == b"pixels"
+    assert not [file for file in (course / "out").rglob("*.*") if b"private" in file.read_bytes()]
+    assert "README.md: gone.md" in capsys.readouterr().out
+
+
+def test_it_rebuilds_its_own_folder_and_refuses_any_other(course, capsys):
+    assert main(["site"]) == main(["site"]) == 0
+    assert main(["site", "notebooks"]) == main(["site", "README.md"]) == 1
+    assert "holds something else" in capsys.readouterr().err
+    assert [each.name for each in (course / "notebooks").iterdir()] == ["solutions"]
+
+
+@pytest.mark.parametrize("text", ['{"cells": [', "[]", '{"nbformat": 4}'])
+def test_a_damaged_lesson_is_named_and_nothing_is_written(course, capsys, text):
+    (course / "notebooks" / "00_ours.ipynb").write_text(text, encoding="utf-8")
+    assert main(["site"]) == 1
+    assert "00_ours.ipynb is damaged" in capsys.readouterr().err
+    assert not (course / "site").exists()
+
+
+@pytest.mark.browser
+def test_traces_step_in_chromium_with_no_network_and_are_lists_without_scripts(course, site, lab):
+    shutil.copytree(ROOT / "data/quotes", course / "data/quotes", dirs_exist_ok=True)
+    runs = [quote_agent(outbox=Outbox("outbox"), approve=a).run(GOAL) for a in (bool, None)]
+    add_lesson(
+        course,
+        *(new_output("display_data", {"text/html": trace(run)._repr_html_()}) for run in runs),
+    )
+    assert main(["site"]) == 0
+    lesson, faults = (course / "site/notebooks/00_ours.html").as_uri(), []
+
+    with lab.browser.new_page(offline=True) as page:
+        page.route("http*://**", lambda route: (faults.append(route.request.url), route.abort()))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.goto(lesson)
+        whole, paused = page.locator(".agentlib-trace").all()
+
+        def stands_at(box, step, steps):
+            expect(box.get_by_role("status")).to_have_text(f"Step {step} of {steps}")
+            expect(box.locator(".agentlib-step:visible")).to_have_count(step)
+
+        stands_at(whole, 1, 8)
+        for label, step in [("Next step", 2), ("Next step", 3), ("Back", 2)]:
+            press(whole, label)
+            stands_at(whole, step, 8)
+        for key, step in [("Enter", 1), ("ArrowLeft", 1), ("ArrowRight", 2), ("End", 8)]:
+            page.keyboard.press(key)
+            stands_at(whole, step, 8)
+        stands_at(paused, 1, 5)
+        expect(paused.get_by_text("Waiting:")).to_be_hidden()
+        press(paused, "To the end")
+        expect(paused.get_by_text("Waiting:")).to_be_visible()
+
+        page.goto((site / "index.html").as_uri())
+        page.locator("#contents").get_by_role("link", name="00 ").click()
+        for path in LESSONS[1:]:
+            page.locator("a[rel=next]").click()
+            page.wait_for_url(f"**/{path.stem}.html")
+        assert not faults
+
+    with lab.browser.new_page(java_script_enabled=False) as plain:
+        plain.goto(lesson)
+        assert plain.locator(".agentlib-step:visible").count() == 8 + 5
+        assert plain.get_by_role("button").count() == 0
