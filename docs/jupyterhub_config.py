@@ -1,0 +1,46 @@
+"""A JupyterHub for one class on one Linux machine. classroom.md says how to set it up."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from agentlib.course.copying import FOLDER
+from agentlib.course.lab import FIRST_LESSON, lab_environment
+
+c = get_config()  # noqa: F821  JupyterHub provides it
+
+# Passwords cross no network in the clear: only this machine can connect until you add HTTPS.
+c.JupyterHub.bind_url = "http://127.0.0.1:8000"
+
+# Learners sign in with their own account on this machine, if it is in this group.
+c.JupyterHub.authenticator_class = "pam"
+c.PAMAuthenticator.allowed_groups = {"learners"}
+
+# Each server runs under its learner's account, in a copy of the course that nobody else can read.
+# The copy is made by that account too, so that root never writes into a learner's folder.
+programs = shlex.quote(str(Path(sys.executable).parent))
+launch = f"""umask 077
+export JUPYTER_RUNTIME_DIR="$HOME/.jupyter/run"
+{programs}/agentlib start "$HOME/{FOLDER}" --no-launch
+exec {programs}/jupyterhub-singleuser "$@"
+"""
+c.JupyterHub.spawner_class = "localprocess"
+c.Spawner.cmd = ["sh", "-c", launch, "sh"]
+c.Spawner.notebook_dir = f"~/{FOLDER}"
+c.Spawner.default_url = FIRST_LESSON
+# A kernel on a TCP port could be overheard from any account; a socket in the home folder cannot.
+c.Spawner.args = ["--KernelManager.transport=ipc"]
+
+# Learners can read whatever you add here, so a key for a hosted model does not belong in it.
+c.Spawner.environment = {**lab_environment(), "OPENBLAS_NUM_THREADS": "1"}
+
+# A class signs in all at once: servers are slow to start, and random ports could clash.
+c.Spawner.http_timeout = 600
+ports = {}
+
+
+def give_a_port(spawner):
+    spawner.port = ports.setdefault(spawner.user.name, 18000 + len(ports))
+
+
+c.Spawner.pre_spawn_hook = give_a_port
