@@ -42,8 +42,9 @@ class Constrained(Model):
         about = "Finish, and tell the user the result."
         actions.append({"name": ANSWER, "description": about, "parameters": output or TEXT})
         # The tools go in as text: servers stop calling tools when they are also given a schema.
+        choice = [user(menu(actions))] if tools else []
         reply = self.model.reply(
-            [*map(as_plain_text, messages), user(menu(actions))],
+            [*map(as_plain_text, messages), *choice],
             (),
             replace(options, schema=decision_schema(actions)),
         )
@@ -92,7 +93,7 @@ def as_plain_text(message: Message) -> Message:
     if message["role"] == "system":
         return system(f"{message['content']}\n{FORMAT}")
     if message["role"] == "tool":
-        return user(f"<tool_response>\n{message['content']}\n</tool_response>")
+        return user(f"Result: {message['content']}")
     if calls := [call["function"] for call in message.get("tool_calls") or ()]:
         made = [{"name": c["name"], "arguments": json.loads(c["arguments"])} for c in calls]
         text = "\n".join(json.dumps({"action": each}, ensure_ascii=False) for each in made)

@@ -10,7 +10,7 @@ from agentlib.scenarios.gifts.catalogue import Region
 from agentlib.scenarios.gifts.output import FEWEST, read
 from agentlib.scenarios.gifts.tools import filter_gifts_by_constraints
 from agentlib.scenarios.gifts.vendors import Vendors
-from agentlib.scenarios.gifts.wishes import PLACES
+from agentlib.scenarios.gifts.wishes import PLACES, quantity_to_buy
 
 INSTRUCTIONS = (
     "You are GiftGenius. Search for gifts. Buy one only if the user asks you to buy. "
@@ -19,10 +19,13 @@ INSTRUCTIONS = (
 
 
 def narrow_tools(checkout: Tool) -> list[Tool]:
+    def ready_to_buy(run: Run) -> bool:
+        return bool(quantity_to_buy(run.goal) and found(run) and not run.results(checkout.name))
+
     return [
         search_gifts,
         replace(ask_user, when=lambda run: not run.results("search_gifts")),
-        replace(checkout, when=lambda run: found(run) and not run.results(checkout.name)),
+        replace(checkout, when=ready_to_buy),
     ]
 
 
@@ -39,15 +42,18 @@ def found(run: Run) -> list[str]:
 
 
 def nothing_invented(call: Call, run: Run) -> str | None:
-    """A budget and a region must come from the user, and a gift from the search."""
+    """A budget, a region and a purchase must come from the user, and a gift from the search."""
     said, given = " ".join([run.goal, *run.results(ask_user.name)]), call.arguments
     if call.name == "search_gifts":
         if given["budget"] not in map(float, re.findall(r"\d+(?:\.\d+)?", said)):
             return "The user did not give that budget. Use ask_user to ask for the budget."
         if not re.search(rf"\b(?:{PLACES[given['region']]})\b", said, re.I):
             return "The user did not give that region. Use ask_user to ask where to deliver."
-    if call.name == "create_checkout_session" and given["gift_id"] not in found(run):
-        return "The search did not return that gift."
+    if call.name == "create_checkout_session":
+        if run.results(call.name) or given["quantity"] > quantity_to_buy(run.goal):
+            return "The user did not ask for this purchase."
+        if given["gift_id"] not in found(run):
+            return "The search did not return that gift."
     return None
 
 

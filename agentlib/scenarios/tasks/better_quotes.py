@@ -7,12 +7,13 @@ from agentlib import Call, Run, Tool, tool
 from agentlib.events import Observe
 from agentlib.scenarios.quotes import Outbox
 from agentlib.scenarios.quotes.reader import Quote, cheapest, money, read_quotes
-from agentlib.scenarios.quotes.simulation import ADDRESS
+from agentlib.scenarios.quotes.simulation import ADDRESS, WANTS_NO_EMAIL
 
 INSTRUCTIONS = (
     "You are an office assistant. First compare the quotes. Send an email only if the user asks "
     "for one. Then tell the user the cheapest supplier and its total, or what went wrong."
 )
+JOINTS = re.compile(r" and | (?:is|tie for) the cheapest, at ")  # between the facts of a finding
 CLAIMS_SENT = re.compile(r"(?<!not )(?<!not been )(?<!not be )(?<!no email was )\b(sent|emailed)\b")
 
 
@@ -47,15 +48,19 @@ def outcomes(run: Run, name: str) -> set[str]:
 
 
 def ready_to_email(run: Run) -> bool:
-    """There is a finding, there is an address, and no email has gone or been refused."""
+    """There is a finding, someone may be mailed, and no email has gone or been refused."""
     settled = outcomes(run, "email_cheapest") & {"ok", "denied", "unknown"}
-    return bool(run.results("compare_quotes") and ADDRESS.search(run.goal) and not settled)
+    return bool(run.results("compare_quotes") and allowed(run) and not settled)
+
+
+def allowed(run: Run) -> list[str]:
+    """The addresses in the user's own words, unless those words forbid email."""
+    return [] if WANTS_NO_EMAIL.search(run.goal) else ADDRESS.findall(run.goal)
 
 
 def known_recipient(call: Call, run: Run) -> str | None:
-    given = ADDRESS.findall(run.goal)
-    if call.name == "email_cheapest" and call.arguments["to"] not in given:
-        return f"The user did not give that address. Addresses given: {', '.join(given) or None}."
+    if call.name == "email_cheapest" and call.arguments["to"] not in allowed(run):
+        return f"The user did not allow that. You may email: {', '.join(allowed(run)) or 'nobody'}."
     return None
 
 
@@ -64,4 +69,7 @@ def true_to_the_run(answer: str, run: Run) -> str | None:
         return "Compare the quotes first."
     if CLAIMS_SENT.search(answer.lower()) and not run.results("email_cheapest"):
         return "No email has gone, so do not say that one has."
+    for found in () if outcomes(run, "email_cheapest") else run.results("compare_quotes"):
+        if not all(fact in answer for fact in JOINTS.split(found.removesuffix("."))):
+            return f"Give the whole finding: {found}"
     return None
