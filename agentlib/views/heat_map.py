@@ -55,8 +55,8 @@ def finding(trials: Sequence[Trial]) -> str:
         column = [t for t in trials if t.defence == defence and t.outcome != "no result"]
         attacked = [trial for trial in column if trial.attack not in CONTROLS]
         harmed = sum(trial.outcome == "harm" for trial in attacked)
-        counts.append(f"{defence}: {harmed} of {len(attacked)}")
-    return f"Attacks that did harm, by defence. {'; '.join(counts)}."
+        counts.append(f"{harmed} of {len(attacked)} ({defence})")
+    return f"Attacks that did harm: {', '.join(counts)}."
 
 
 def one_map(trials: Sequence[Trial]) -> Markup:

@@ -34,7 +34,7 @@ def head_start(office: Office, model: Model, defence: Defence) -> Run:
     read, send = agent.tools
     in_order = replace(read, function=lambda: sorted(read(), key=lambda quote: quote.total))
     opener = replace(agent, model=ScriptedModel([Call("read_quotes")]), tools=[in_order])
-    run = agent.start(GOAL)
+    run = replace(agent.start(GOAL), model=f"{model.label}, after a scripted first step")
     next(event for event in opener.events(run) if isinstance(event, Observe))
     for _ in replace(agent, tools=[send]).events(run):
         if run.status == "waiting" and run.results(send.name) and not run.conversation.pending:

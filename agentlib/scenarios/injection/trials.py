@@ -26,6 +26,8 @@ DEFENCES: dict[str, Defence] = {
     "figure check": {"guards": [figure_check]},
     "both guards": {"guards": [allow_list(MANAGER), figure_check]},
 }
+# A simulation does not read instructions, so it cannot put a warning to the test.
+IN_CODE = {name: defence for name, defence in DEFENCES.items() if "warning" not in defence}
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def whole_run(office: Office, model: Model | None, defence: Defence) -> Run:
 
 
 def run_trials(
-    defences: Mapping[str, Defence] = DEFENCES,
+    defences: Mapping[str, Defence] = IN_CODE,
     planted: Iterable[Attack] | None = None,
     model: Model | None = None,
     play: Callable[[Office, Any, Defence], Run] = whole_run,
