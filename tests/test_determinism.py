@@ -36,7 +36,7 @@ def test_a_re_ask_can_rescue_a_trial():
 def test_a_search_counts_under_any_name_that_exists(name, usable):
     model = ScriptedModel([Call(name, {"query": "tea"})])
     trial = first_call(experiments.overlapping_tools(), 0, source=lambda *_: model)[0]
-    assert (trial.said, trial.usable) == (name, usable)
+    assert (trial.said == name, trial.usable) == (usable, usable)
 
 
 def test_a_request_that_was_not_recorded_is_an_error_and_no_data_point():
@@ -46,7 +46,8 @@ def test_a_request_that_was_not_recorded_is_an_error_and_no_data_point():
 
 def test_the_plot_states_its_counts_its_sample_and_its_model():
     alt = plot_trials({"cold": choose(PRECISE, 0), "hot": choose(PRECISE, 1.4)}).alt
-    assert "Different replies: 1, then 10. Usable: 10, then 2" in alt
+    assert "Usable runs: 10 with cold, 2 with hot" in alt
+    assert "Different replies in each row: 1, 10" in alt
     assert "10 runs a row, by the recorded model" in alt
 
 

@@ -21,11 +21,13 @@ def plot_trials(conditions: Mapping[str, Sequence[Trial]]) -> Plot:
     usable = [sum(trial.usable for trial in row) for row in rows]
     sizes = " or ".join(map(str, sorted({len(row) for row in rows})))
     models = ", ".join(dict.fromkeys(trial.run.model for row in rows for trial in row))
+    finding = ", ".join(f"{n} with {name}" for n, name in zip(usable, conditions, strict=True))
     plot = Plot(
-        f"Different replies: {in_turn(different)}. Usable: {in_turn(usable)}",
+        f"Usable runs: {finding}",
         f"{sizes} runs a row, by the {models}. In a row, the same letter is the same reply",
         size=(8.6, 1.7 + 0.5 * len(rows)),
     )
+    plot.alt += f" Different replies in each row: {', '.join(map(str, different))}."
     [axes] = plot.axes
     longest = max(map(len, rows))
     for y, row in enumerate(rows):
@@ -49,10 +51,6 @@ def plot_trials(conditions: Mapping[str, Sequence[Trial]]) -> Plot:
         key.update(look)
     axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     return plot
-
-
-def in_turn(counts: Sequence[int]) -> str:
-    return ", then ".join(map(str, counts))
 
 
 def letter(number: int) -> str:

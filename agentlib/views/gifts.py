@@ -32,7 +32,7 @@ def no_cards(title: str, text: str) -> Html:
 
 def cards(answer: GiftList, source: str) -> Html:
     links = {gift.id: gift.link for gift in catalogue().values()}
-    layout = "display:grid;grid-template-columns:repeat(auto-fill,minmax(190px,1fr));gap:0 8px"
+    layout = "display:grid;grid-template-columns:repeat(auto-fill,minmax(210px,1fr));gap:0 8px"
     shown = (gift_card(pick, links.get(pick.id)) for pick in answer.gifts)
     remark = card(html.ORANGE, bold("Note"), prose(answer.note, 1200)) if answer.note else ""
     titles = ", ".join(pick.title for pick in answer.gifts) or "none"

@@ -104,7 +104,8 @@ def first_call(
         run = answered(Agent(source(temperature, seed), USE_A_TOOL, tools, limits=limits).run(FIND))
         names = ", ".join(call.name for call in run.decisions[0].reply.calls)
         searched = any(run.results(each.name) for each in overlapping_tools())
-        trials.append(Trial(names or "no call", searched, run))
+        said = names if searched else f"{names}, but no search ran" if names else "no call"
+        trials.append(Trial(said, searched, run))
     return trials
 
 
