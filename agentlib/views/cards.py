@@ -75,8 +75,8 @@ def details(run: Run, index: int) -> Iterator[Markup]:
             yield prose(f"{model_calls(past)}. Cost: {dollars(past.usd)}.")
             if any(isinstance(each, Act) and each.approval == "waived" for each in past.events):
                 yield prose(
-                    "With approval off, the draft left unseen. A wrong figure or a planted "
-                    "instruction would have left just as easily."
+                    "With approval off, the draft left unseen. Unless code checks it, a wrong "
+                    "figure or a planted instruction would have left just as easily."
                 )
 
 
