@@ -46,7 +46,7 @@ def test_a_request_that_was_not_recorded_is_an_error_and_no_data_point():
 
 def test_the_plot_states_its_counts_its_sample_and_its_model():
     alt = plot_trials({"cold": choose(PRECISE, 0), "hot": choose(PRECISE, 1.4)}).alt
-    assert "Usable runs: 10 with cold, 2 with hot" in alt
+    assert "Usable: 10 with cold, 2 with hot" in alt
     assert "Different replies in each row: 1, 10" in alt
     assert "10 runs a row, by the recorded model" in alt
 

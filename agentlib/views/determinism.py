@@ -23,7 +23,7 @@ def plot_trials(conditions: Mapping[str, Sequence[Trial]]) -> Plot:
     models = ", ".join(dict.fromkeys(trial.run.model for row in rows for trial in row))
     finding = ", ".join(f"{n} with {name}" for n, name in zip(usable, conditions, strict=True))
     plot = Plot(
-        f"Usable runs: {finding}",
+        f"Usable: {finding}",
         f"{sizes} runs a row, by the {models}. In a row, the same letter is the same reply",
         size=(8.6, 1.7 + 0.5 * len(rows)),
     )
