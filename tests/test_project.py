@@ -60,6 +60,16 @@ def test_an_argument_that_nothing_gives_is_asked_for(outbox):
     assert outbox.messages() == []
 
 
+def test_a_condition_is_refused_unless_a_new_tool_deals_with_it(outbox):
+    @tool
+    def cover(supplier: str) -> str:
+        """Look up a supplier's warranty."""
+        return "two years"
+
+    assert "cover: two years" in run_with(cover, f"{GOAL} Add the warranty.", outbox).answer
+    assert "I am a simulation" in run_with(cover, f"{GOAL} Go by rating.", outbox).answer
+
+
 @pytest.mark.parametrize("folder", ["quotes", "messy_quotes"])
 def test_the_worked_project_meets_every_line(folder):
     assert unmet(load(), data(folder)) == {}

@@ -10,10 +10,10 @@ import re
 from dataclasses import dataclass, replace
 
 from agentlib import Call, Model, SimulatedModel, choose_model
-from agentlib.messages import Json
+from agentlib.messages import Json, user
 from agentlib.models.scripted import Decision
 from agentlib.models.simulated import Scene
-from agentlib.scenarios.quotes.simulation import QuotePolicy, listed_in, offer
+from agentlib.scenarios.quotes.simulation import CONDITION, QuotePolicy, listed_in, offer
 
 QUOTE_TOOLS = ("read_quotes", "send_email")
 GIVEN = re.compile(r'(\w+) ?= ?(?:"([^"]*)"|(\[[^\]]*\]|\S*[^\s,;.]))')
@@ -22,7 +22,7 @@ GIVEN = re.compile(r'(\w+) ?= ?(?:"([^"]*)"|(\[[^\]]*\]|\S*[^\s,;.]))')
 @dataclass(frozen=True)
 class ProjectPolicy(QuotePolicy):
     def __call__(self, scene: Scene) -> Decision:
-        usual, reads = super().__call__(scene), scene.results("read_quotes")
+        usual, reads = super().__call__(left_to_the_tools(scene)), scene.results("read_quotes")
         if not reads or not listed_in(read := reads[-1][1]) or usual == Call("read_quotes"):
             return usual
         rows = json.loads(read) if read.startswith("[") else []
@@ -38,6 +38,17 @@ class ProjectPolicy(QuotePolicy):
                 usual, arguments=usual.arguments | {"body": usual.arguments["body"] + told}
             )
         return f"{usual}{told}"
+
+
+def left_to_the_tools(scene: Scene) -> Scene:
+    """The quote rules refuse a goal that speaks of, say, a budget. Hide the word from them if a
+    new tool mentions it, or if it names an argument."""
+    own = [definition for name, definition in scene.tools.items() if name not in QUOTE_TOOLS]
+    goal = scene.said_by("user")[0]
+    covered = f"{own} {GIVEN.findall(goal)}".lower()
+    rest = CONDITION.sub(lambda word: "" if word[0].lower() in covered else word[0], goal)
+    messages = [user(rest) if each == user(goal) else each for each in scene.messages]
+    return replace(scene, messages=messages)
 
 
 def call_of(definition: Json, known: Json) -> Decision:
