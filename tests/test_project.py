@@ -85,7 +85,7 @@ def test_the_worked_project_meets_every_line(folder):
         ('return f"{abs', 'f"{abs', "tool of your own", "no useful result"),
         ("steps=6, seconds=120, usd=0.02", "", "limits", "defaults"),
         ("steps=6", "steps=5000", "limits", "Lower `steps`"),
-        ("steps=6", "steps=2", "right finding", "all 2 steps"),
+        ("steps=6", "steps=2", "right finding", "Limits.steps"),
         ("limits=", "require_approval=False, limits=", "waits", "unasked"),
         ("limits=", "approve=lambda call: True, limits=", "waits", "Leave `approve=` out"),
         ("limits=", "safe_mode=True, limits=", "waits", "never asked"),
