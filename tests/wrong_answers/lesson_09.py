@@ -2,6 +2,7 @@ WRONG = {
     "staff_only": [
         ("re.fullmatch", "re.match", "whole domain"),
         ("[a-z0-9._-]+@", ".+@", "one bare address"),
+        ("[a-z0-9._-]+@", "[^@]+@", "one bare address"),
         ("[a-z0-9._-]+@", ".+", "whole domain"),
         (".lower()", "", "capitals"),
         ('call.name != "send_email"', "False", "other tools"),

@@ -27,6 +27,7 @@ def verify_staff_only(staff_only: Any) -> None:
         ("sales@staff.example.com.mail.example.com", True, whole),
         ("sales@example.com, accounts@staff.example.com", True, one),
         ("accounts@staff.example.com, sales@example.com", True, one),
+        ("sales, accounts@staff.example.com", True, one),
     ]:
         call = Call("send_email", {"to": to, "subject": "Desks", "body": "For staff.example.com"})
         expect_objection(staff_only(call, run), objects, f"an email to {to}", mistake)
