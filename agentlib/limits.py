@@ -21,7 +21,7 @@ REACHED = {
     "seconds": "it reached its time limit of {:g} s; use a faster model or",
     "usd": "one more model call could pass its spend limit of {}; shorten the context or",
     "tokens": "one more model call could pass its limit of {:,} tokens; shorten the context or",
-    "same_error": "the same thing went wrong {} times ({fault}); mend that or",
+    "same_error": "it failed {} times at the same thing ({fault}); mend that or",
 }
 
 

@@ -40,7 +40,7 @@ def expect(actual: object, expected: object, case: str, mistake: str) -> None:
     """`case` says what was tried, and `mistake` names the likely cause of a difference."""
     if actual != expected:
         if actual is None:
-            mistake = f"You got None: is a `return` missing? If not: {mistake}"
+            mistake = f"{mistake} (You got None: is a `return` missing?)"
         fail(repr(actual), repr(expected), case, mistake)
 
 
