@@ -48,6 +48,9 @@ def test_the_messy_folder_has_one_winner():
         "Title;;\n;;\nFornitore;Imponibile;Totale (€)\nA;900;1.240,00\n;;\nB;950;1.180,50",
         'Price,Vendor\n"1,240",A\n"1,180.50",B\n\nValid for a month',
         "supplier_name,total_usd\nA,1240\nB,1180.5",
+        "Company,Quote\nA,$1240\nB,$1180.50",
+        "Desks\n\nVendor,Quote (£),Lead time\nA,1240,3 days\nB,1180.50,5 days",
+        "Company,Quote,Total\nA,7001,$1240\nB,12,$1180.50",
         "Supplier,Subtotal,Total,VAT\nA,1000,1240,240\nB,1100,1180.50,80.50",
     ],
 )
@@ -92,6 +95,24 @@ def test_refuses_and_names_the_file(read, files, reason):
 def test_refuses_a_sample(name, reason):
     with pytest.raises(QuoteError, match=reason):
         read_quotes(SAMPLES / name)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Name,Total\nDesk,$900\nChair,$340",
+        "Company,Quote\nA,1042\nB,77",
+        "Company,Acme,Quote\nDesk,4,$900\nChair,4,$340",
+    ],
+)
+def test_rows_that_may_not_be_suppliers_prices_are_refused_with_the_headings(read, table):
+    with pytest.raises(QuoteError, match='head the columns "Supplier" and "Total"'):
+        read({"t.csv": table})
+
+
+def test_line_items_under_company_and_quote_stay_one_quote(read):
+    table = "Company,Quote\nDesk,$90\nChair,$10\nTotal,$100"
+    assert [row[1:] for row in summary(read({"t.csv": table}))] == [("100.00", "cell B4")]
 
 
 def test_line_items_with_a_supplier_column(read):

@@ -244,3 +244,21 @@ def test_money():
     ]
     shown = [money(Decimal(total), currency) for total, currency in written]
     assert shown == ["$1,180", "$1,180.50", "€1,180.50", "CHF 1,180", "5"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Total: $200 including VAT, or $689 for 500",
+        "The total is $200 including VAT. For 500 it is $689.",
+        "Totale: 200 € IVA inclusa, oppure 689 € per 500",
+    ],
+)
+def test_a_second_price_is_not_hidden_by_what_the_first_includes(text):
+    with pytest.raises(QuoteError, match="not one final amount"):
+        read(text)
+
+
+@pytest.mark.parametrize("aside", ["incl. Delivery $40", "including $40 VAT. Thank you."])
+def test_what_a_total_includes_is_no_second_price(aside):
+    assert read(f"Total: $240 {aside}").total == 240

@@ -63,6 +63,7 @@ CHANGED = any_of(
 SOMEONE_ELSES = any_of(r"its|their|loro|supplier \w+['’]s")  # noqa: RUF001
 SUPPLIER = any_of("(?:nome )?(?:suppliers?|vendors?|seller|bidder|fornitor[ei])(?:[ _]?name)?")
 COMPANY = any_of("company(?: name)?|ditta|azienda|ragione sociale")
+OFFER = any_of("quoted?|quotation|offer|bid|estimate|preventivo|offerta")
 BUYER = any_of("bill to|ship to|customer|client|buyer|cliente|spett|spettabile|destinatario")
 
 COST = f"(?:{TAX.pattern}|{CHARGE.pattern}|{DISCOUNT.pattern})"

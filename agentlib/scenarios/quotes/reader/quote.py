@@ -18,3 +18,7 @@ class Quote:
 
 class QuoteError(ValueError):
     """No cheapest quote can be named safely. The message says which file, and why."""
+
+
+class NoTotal(QuoteError):
+    """Nothing in the lines is labelled as the price."""

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from . import labels
+from .amounts import CURRENCY
 from .figures import amounts_after_label, find_figures, is_heading, only_amounts
 from .labels import Kind, kind_of
 from .lines import Line, cited
-from .quote import Quote, QuoteError
+from .quote import NoTotal, Quote, QuoteError
 from .text import excerpt, read_quote
 from .totals import STRENGTH
 
@@ -29,7 +31,7 @@ def read_document(parts: list[list[Line]], file: str, unnamed: str) -> list[Quot
     """The quotes in a file, whose parts are its sheets, or its body and attachments."""
     quotes: list[Quote] = []
     rest: list[Line] = []
-    for part in parts:
+    for part in map(with_price_heading, parts):
         rows, notes = split_table(part)
         if len({row.supplier for row in rows}) > 1 or (rows and not has_total(notes)):
             quotes += read_rows(rows, notes, file)
@@ -40,7 +42,30 @@ def read_document(parts: list[list[Line]], file: str, unnamed: str) -> list[Quot
             unnamed = rows[0].supplier if rows else unnamed
     if quotes and has_total(rest):
         raise QuoteError("it has both a table of suppliers and a separate quote")
-    return quotes or [read_quote(rest, file, unnamed)]
+    try:
+        return quotes or [read_quote(rest, file, unnamed)]
+    except NoTotal as error:
+        if not any(line.in_sheet for line in rest):
+            raise
+        # Under "Name" and "Total", suppliers look just like line items.
+        advice = 'if each row is a supplier, head the columns "Supplier" and "Total"'
+        raise QuoteError(f"{error}; {advice}") from None
+
+
+def with_price_heading(lines: list[Line]) -> list[Line]:
+    """Read "Quote" beside "Company" as "Price" if it heads money, not the quotes' numbers."""
+    for index, line in enumerate(lines):
+        cells = line.cells
+        for column, (left, heading) in enumerate(pairwise(cells), 1):
+            is_name = labels.SUPPLIER.fullmatch(left) or labels.COMPANY.fullmatch(left)
+            if is_name and labels.OFFER.fullmatch(labels.words_of(heading)):
+                below = [c for row in lines[index + 1 :] for c in row.cells[column:][:1] if c]
+                is_money = all(CURRENCY.search(f"{heading} {cell}") for cell in below)
+                if below and is_money and supplier_column(line) is None and not has_total(lines):
+                    cells[column] = labels.OFFER.sub("Price", heading.replace("_", " "))
+                    line = replace(line, text="\t".join(cells))
+                return [*lines[:index], line, *lines[index + 1 :]]
+    return lines
 
 
 def has_total(lines: list[Line]) -> bool:

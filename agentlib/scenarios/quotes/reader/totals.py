@@ -8,12 +8,17 @@ from .amounts import find_amounts
 from .figures import Figure
 from .labels import Kind
 from .lines import Line, cited
-from .quote import QuoteError
+from .quote import NoTotal, QuoteError
 
 MAX_FIGURES = 1_000
 STRENGTH = {Kind.SOME_TOTAL: 1, Kind.TOTAL: 2, Kind.GRAND_TOTAL: 3}
 SIGN = {Kind.TAX: 1, Kind.CHARGE: 1, Kind.DISCOUNT: -1}
 ROUNDING = Decimal("0.01")
+# "including $240 VAT" and "was $1,400" do not change a total. An "or" or a new sentence may.
+ASIDE = re.compile(
+    rf"(?i)(?:{labels.INCLUDED.pattern}|\b(?:was|valid|valido)\b)\.?"
+    r"(?:(?!\b(?:or|oppure)\b|\. (?-i:[A-Z][a-z]))[^()+])*"
+)
 
 
 def choose_total(figures: list[Figure], lines: list[Line]) -> Figure:
@@ -59,7 +64,7 @@ def only_price(figures: list[Figure], lines: list[Line]) -> int:
             return figures.index(priced[0])
     if partial := [figure for figure in priced if figure.kind is Kind.SUBTOTAL]:
         raise QuoteError(f"no total to pay: {partial[-1]} comes before tax or other costs")
-    raise QuoteError('no total found; it needs a label and an amount, as in "Total: $1,240"')
+    raise NoTotal('no total found; it needs a label and an amount, as in "Total: $1,240"')
 
 
 def is_instalment(figure: Figure, above: list[Figure]) -> bool:
@@ -103,10 +108,7 @@ def check_one_amount(total: Figure) -> None:
         raise QuoteError(f"the amount in {total} cannot be read")
     if last <= 0:
         raise QuoteError(f"the total is not above zero: {total}")
-    remark = re.split(
-        rf"(?i){labels.INCLUDED.pattern}[^()+]*|\b(?:was|valid|valido)\b[^()+]*", total.remark
-    )
-    rest = " ".join(remark)
+    rest = ASIDE.sub(" ", total.remark)
     if (
         (len(set(values)) > 1 and (len(parts) < 2 or sum(filter(None, parts)) != last))
         or any(amount.marks for amount in find_amounts(rest))
