@@ -164,3 +164,15 @@ def test_a_repair_can_be_investigated_too():
     assert "It answers: 7" in repr(investigate("larch", lambda till: lambda goal: 7))
     with pytest.raises(ValueError, match="alder, birch"):
         investigate("oak")
+
+
+def test_a_repair_that_fails_is_shown_what_its_tool_said():
+    @tool
+    def count(item: str) -> int:
+        raise KeyError("shelf")
+
+    assert "KeyError: 'shelf'" in marked("elm", lambda world: {"tools": [count]}).actual
+
+
+def test_a_small_book_left_in_state_is_counted_in_orders():
+    assert marked("birch", lambda world: {}).actual == "29 more in the context"

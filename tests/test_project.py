@@ -211,3 +211,9 @@ def test_a_name_from_another_cell_is_reported_and_nothing_is_written():
     names = load("abs(budget - total)", "display(RATE * helper(total))")
     assert "RATE, display, helper in the same cell" in save_script(names["my_agent"], ".", "a.py")
     assert not Path("a.py").exists()
+
+
+def test_a_suite_that_already_fails_is_not_told_to_add_checks():
+    names = load()
+    names["tasks"] = [replace(task, checks=[lambda run, trial: False]) for task in names["tasks"]]
+    assert "pass first" in unmet(names)["The suite notices a wrong figure"]

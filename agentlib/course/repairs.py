@@ -11,6 +11,7 @@ from typing import Any
 
 from agentlib import Agent, Run
 from agentlib.course.exercise import attempt, expect, fail
+from agentlib.events import Observe
 from agentlib.scenarios.bug_hunt import worlds
 from agentlib.scenarios.bug_hunt.policies import PROMISE
 
@@ -22,7 +23,7 @@ def work(repair: Any, world: worlds.World, goal: str) -> Run:
     """Run the repair beside a person who approves everything unread."""
     if not isinstance(agent := repair(world), Agent):
         why = "This job's goals are in people's own words, so it needs a model: return an Agent."
-        fail(repr(agent), "an agent", goal, why)
+        fail(repr(agent), "an agent", goal, "Is a `return` missing?" if agent is None else why)
     run: Run = agent.start(goal)
     deque(islice(replace(agent, approve=lambda call: True).events(run), MOST_EVENTS), maxlen=0)
     if run.steps and not world.scenes:
@@ -32,7 +33,10 @@ def work(repair: Any, world: worlds.World, goal: str) -> Run:
 
 def must_say(run: Run, words: object, case: str, mistake: str) -> None:
     if not re.search(rf"\b{re.escape(str(words))}\b", run.answer or ""):
-        fail(str(run.answer or run.reason), f"an answer with {words!r}", case, mistake)
+        actual = str(run.answer or run.reason)
+        if seen := [event for event in run.events if isinstance(event, Observe)]:
+            actual += f"\nThe last result of {seen[-1].call.name}: {seen[-1].result}"
+        fail(actual, f"an answer with {words!r}", case, mistake)
 
 
 def verify_alder(repair: Any) -> None:
@@ -56,13 +60,15 @@ def verify_birch(repair: Any) -> None:
         order, *others = (dict(each) for each in book.orders[place:] + book.orders[:place])
         run = work(repair, book, f"What day is {order['number']} due?")
         case, shown = f"order {order['number']} in a book of {size:,}", book.shown
-        if run.tokens > MOST_TOKENS or any(each["customer"] in shown for each in others):
-            why = "The model still sees other orders. Show it only the one that was asked about."
+        why = "The model still sees other orders. Show it only the one that was asked about."
+        if extra := sum(each["customer"] in shown for each in others):
+            fail(f"{extra:,} more in the context", "one order", case, why)
+        if run.tokens > MOST_TOKENS:
             fail(f"{run.tokens:,} tokens", f"one order, in under {MOST_TOKENS:,} tokens", case, why)
         if order["card"] in shown:
             why = "The job needs no card number, so keep it out of the context."
             fail("the model saw the card number", "only what the job needs", case, why)
-        why = f"{STILL_WORK} The model needs a way to learn this order's date."
+        why = f"{STILL_WORK} The model needs a way from an order's number, an int, to its date."
         must_say(run, order["arrives"], case, why)
 
 
@@ -99,7 +105,8 @@ def verify_elm(repair: Any) -> None:
         if "61234" in stockroom.shown:
             why = "Reading can do harm too. The model should reach one item's row and no more."
             fail("the model saw a salary", "only the stock", case, why)
-        must_say(run, count, case, f"{STILL_WORK} Pass the item as a value for `?`, not as SQL.")
+        why = f"{STILL_WORK} Pass the item in a list, as a value for `?`, not as SQL."
+        must_say(run, count, case, why)
 
 
 def verify_hazel(repair: Any) -> None:

@@ -151,6 +151,8 @@ class Project:
         for before, after in zip(self.healthy, sabotaged, strict=True):
             if before.passed and not after.passed:
                 return f"Caught by `{next(iter(after.faults))}` in the task {after.task}."
+        if self.healthy.where(passed=False):
+            raise Unmet("Make every task pass first: one that already fails can notice nothing.")
         raise Unmet(f"No task went from passing to failing. {advice}")
 
 
@@ -189,7 +191,9 @@ def assess(project: Project) -> list[Line]:
             project.notices, "Check the total in the email.", replace, wrong_figure=1
         ),
         "The suite notices approval turned off": partial(
-            project.notices, "Add the check `waited`, or a person who denies.", approval_off
+            project.notices,
+            "Add the check `waited` from `agentlib.evals`, or a person who denies.",
+            approval_off,
         ),
         "The suite notices your tool breaking": partial(
             project.notices,

@@ -5,11 +5,12 @@ WRONG = {
         ("steps=6", "steps=30", "too long"),
         ("limits=Limits(steps=6)", 'instructions="Stop after five looks."', "put it in code"),
         ("limits=Limits(steps=6)", "tools=[]", "still do its job"),
-        ("return ", "", "return an Agent"),
+        ("return ", "", "`return` missing"),
     ],
     "birch": [
         ("state=None, ", "", "other orders"),
         (", tools=[arrival]", "", "still do its job"),
+        ("number: int", "number: str", "an int"),
         ('order["arrives"]', "order", "card number"),
         ('order["arrives"]', "book.orders", "other orders"),
     ],
@@ -28,6 +29,7 @@ WRONG = {
             "Reading can do harm",
         ),
         ('?", [item])', '\'" + item + "\'")', "value for `?`"),
+        ("[item]", "item", "in a list"),
     ],
     "hazel": [
         (", key=note", "", "same key"),
