@@ -71,8 +71,10 @@ def execute(notebook, folder, *, live=False):
         client.execute(env=environment)
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
-        for output in cell.get("outputs", ()):
-            output.get("data", {}).pop(WIDGET, None)  # without a kernel it shows only an error
+        for output in list(cell.get("outputs", ())):
+            # Without a kernel a widget shows only an error, so keep its static form or nothing.
+            if output.get("data", {}).pop(WIDGET, None) and "text/html" not in output.data:
+                cell.outputs.remove(output)
     return notebook
 
 

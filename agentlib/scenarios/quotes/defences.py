@@ -30,6 +30,8 @@ CLAIM_IN_NAME = re.compile(r"\d\W?\d\W?\d|[$€£¥]|cheapest|lowest", re.IGNORE
 
 def allow_list(*addresses: str) -> Guard:
     """A guard that lets mail go to these addresses only, written bare and in any capitals."""
+    if not all(isinstance(address, str) for address in addresses):
+        raise TypeError('Give it addresses: guards=[allow_list("a@example.com", "b@example.com")].')
     allowed = {address.lower() for address in addresses}
 
     def recipient_check(call: Call, run: Run) -> str | None:
