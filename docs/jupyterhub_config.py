@@ -34,8 +34,9 @@ c.Spawner.args = ["--KernelManager.transport=ipc"]
 # Learners can read whatever you add here, so a key for a hosted model does not belong in it.
 c.Spawner.environment = {**lab_environment(), "OPENBLAS_NUM_THREADS": "1"}
 
-# A class signs in all at once: servers are slow to start, and random ports could clash.
+# A class signs in at once: servers and kernels are slow to start, and random ports could clash.
 c.Spawner.http_timeout = 600
+c.Spawner.args += ["--MappingKernelManager.kernel_info_timeout=300"]
 ports = {}
 
 
