@@ -14,7 +14,7 @@ from agentlib.course.site.building import Site
 from agentlib.scenarios.quotes import GOAL, Outbox, quote_agent
 from agentlib.views import trace
 from tests.lab import press
-from tests.notebooks import LESSONS, ROOT, WIDGET
+from tests.notebooks import LESSONS, ROOT, WIDGET, read
 
 
 def soup(path):
@@ -68,7 +68,8 @@ def test_the_navigation_has_every_lesson_in_order_and_every_docs_page(site):
 
 def test_every_trace_in_the_lessons_is_marked_for_stepping(site):
     for path in LESSONS:
-        traces = path.read_text(encoding="utf-8").count("<b>1. Decide</b>")
+        last_lines = [cell.source.rpartition("\n")[2] for cell in read(path).cells]
+        traces = sum(line.startswith("trace(") for line in last_lines)
         page = soup(site / "notebooks" / f"{path.stem}.html")
         assert len(page.select(".agentlib-trace:has(.agentlib-step)")) >= traces, path.name
 
