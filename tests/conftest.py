@@ -26,7 +26,7 @@ def outbox(tmp_path):
     return Outbox(tmp_path / "outbox")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     """JupyterLab on a copy of the course, and Chromium."""
     from tests.lab import find_chromium, running_lab

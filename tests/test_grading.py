@@ -30,15 +30,6 @@ DEAF = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\nwhile True:
 SOLVED = nbformat.writes(worked())
 
 
-@pytest.fixture(autouse=True)
-def no_running_loop():
-    """Playwright, once an earlier test has started it, claims this thread's event loop."""
-    theirs = asyncio._get_running_loop()
-    asyncio._set_running_loop(None)
-    yield
-    asyncio._set_running_loop(theirs)
-
-
 def rows(path="grades.csv"):
     return list(csv.DictReader(io.StringIO(Path(path).read_text(encoding="utf-8-sig"))))
 

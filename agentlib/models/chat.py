@@ -62,8 +62,8 @@ class ChatModel(LiveModel):
         )
 
 
-def one_call(call: object) -> Call:
-    call = call if isinstance(call, dict) else {"name": call}
+def one_call(sent: object) -> Call:
+    call: Json = sent if isinstance(sent, dict) else {"name": sent}
     function = call["function"] if isinstance(call.get("function"), dict) else call
     extra = others(call, CALL_FIELDS)
     if function is not call and (inner := others(function, CALL_FIELDS)):
