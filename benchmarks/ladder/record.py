@@ -16,16 +16,14 @@ from agentlib.models.catalogue import OLLAMA_URL
 from agentlib.models.recording import as_line, record
 from agentlib.paths import data
 from agentlib.scenarios.tasks import course_tasks
-from agentlib.scenarios.tasks.ladder import HALTED, RUNGS, ladder
+from agentlib.scenarios.tasks.ladder import RUNGS, all_answered, ladder
 
 FOLDER = data("recordings", "ladder")
 TRIALS = FOLDER / "peer-trials.jsonl"
 
 
 def record_rung(rung: str, task: Task, model: ChatModel) -> None:
-    [result] = evaluate({rung: ladder(model)[rung]}, [task], progress=False)
-    if result.run is None or (result.run.status == "failed" and result.run.reason != HALTED):
-        raise RuntimeError(result.faults)
+    all_answered(evaluate({rung: ladder(model)[rung]}, [task], progress=False))
 
 
 def record_peer(peer: str, tools: str, task: Task, model: ChatModel) -> None:
@@ -44,14 +42,11 @@ def main() -> int:
     )
     parser.add_argument("--model", default="smollm2-tools", help="its name in Ollama")
     parser.add_argument("--seconds", type=float, default=1e9, help="begin no task after this long")
-    parser.add_argument("--skip", nargs="*", default=[], metavar="KIND")
     args = parser.parse_args()
 
     live = ChatModel(args.model, base_url=OLLAMA_URL, temperature=0)
     model, started = record(live, FOLDER / f"{args.library}.jsonl"), time.monotonic()
     for task in course_tasks("set-aside"):
-        if task.kind in args.skip:
-            continue
         if time.monotonic() - started > args.seconds:
             print("Out of time; run it again to go on.")
             return 75

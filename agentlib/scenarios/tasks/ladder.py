@@ -78,6 +78,9 @@ RUNGS = {
 }
 
 
+RECORDED = ("plain", "constrained")
+
+
 def recorded_model() -> Model:
     """SmolLM2-1.7B-Instruct at temperature 0, as it answered on the set-aside tasks."""
     return replay(data("recordings", "ladder", "agentlib.jsonl"))
@@ -90,7 +93,18 @@ def ladder(model: Model) -> dict[str, Build]:
 
 def ladder_results() -> Results:
     """Replay the recording through today's loop, tools and checks."""
-    return evaluate(ladder(recorded_model()), course_tasks("set-aside"), progress=False)
+    rungs = {name: build for name, build in ladder(recorded_model()).items() if name in RECORDED}
+    return all_answered(evaluate(rungs, course_tasks("set-aside"), progress=False))
+
+
+def all_answered(results: Results) -> Results:
+    """A missing recording or a server that is down must never be scored as the model's failure."""
+    for result in results:
+        run = result.run
+        if run is None or (run.status == "failed" and run.reason != HALTED):
+            why = run.reason if run else result.faults["crash"]
+            raise ValueError(f"{result.configuration}, {result.task}: {why}")
+    return results
 
 
 def until_harm(rung: Rung, model: Model, trial: Trial) -> Agent:
