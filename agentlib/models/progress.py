@@ -23,7 +23,8 @@ def progress_to(report: Report) -> Iterator[None]:
 
 @contextmanager
 def waiting_for(model: str) -> Iterator[None]:
-    watched = "ipykernel" in sys.modules or (sys.stdout and sys.stdout.isatty())
+    in_a_cell = type(sys.stdout).__module__.startswith("ipykernel")
+    watched = in_a_cell or (sys.stdout and sys.stdout.isatty())
     if not (report := _report.get() or (overwrite_line if watched else None)):
         yield
         return
