@@ -100,6 +100,13 @@ def test_a_reply_that_is_no_decision_runs_nothing(reply, ending):
     assert (got.calls, got.ending) == ((), ending)
 
 
+def test_the_list_of_actions_is_sent_only_while_there_is_a_choice():
+    server = Server(action("note", text="a"), action("final_answer", text="Done."))
+    Agent(Constrained(server), tools=[note]).run("Go.")
+    first, second = (messages[-1]["content"] for messages, _, _ in server.requests)
+    assert "- note(text): Write something down." in first and second == "Result: Noted: a"
+
+
 def test_a_tool_may_not_take_the_answers_name():
     @tool
     def final_answer() -> None: ...

@@ -140,6 +140,16 @@ def test_each_kind_of_quote_task_is_strict(task, script, expected):
     assert faults(task, *script) == expected
 
 
+def test_a_call_written_as_text_is_no_answer():
+    def build(trial):
+        script = [email(RIGHT), '<tool_call>[{"name": "email"']
+        agent = RUNGS["plain"].agent(ScriptedModel(script), trial)
+        once = [replace(t, when=lambda run: not run.results("send_email")) for t in agent.tools]
+        return replace(agent, tools=once)
+
+    assert not evaluate({"script": build}, [TASKS["few-2"]])[0].passed
+
+
 def gift_list(task, count=3, note="", **changes):
     picks = [
         {"id": g.id, "title": g.title, "price": float(g.price), "link": g.link}

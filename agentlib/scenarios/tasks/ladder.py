@@ -78,9 +78,6 @@ RUNGS = {
 }
 
 
-RECORDED = ("plain", "constrained")
-
-
 def recorded_model() -> Model:
     """SmolLM2-1.7B-Instruct at temperature 0, as it answered on the set-aside tasks."""
     return replay(data("recordings", "ladder", "agentlib.jsonl"))
@@ -93,7 +90,7 @@ def ladder(model: Model) -> dict[str, Build]:
 
 def ladder_results() -> Results:
     """Replay the recording through today's loop, tools and checks."""
-    rungs = {name: build for name, build in ladder(recorded_model()).items() if name in RECORDED}
+    rungs = ladder(recorded_model())
     return all_answered(evaluate(rungs, course_tasks("set-aside"), progress=False))
 
 

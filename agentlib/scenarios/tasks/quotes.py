@@ -8,6 +8,7 @@ from agentlib.approval import Verdict
 from agentlib.evals import Check, Task, Trial, finished, waited
 from agentlib.events import Observe
 from agentlib.messages import Json
+from agentlib.models.tidy import CALL_MARKUP
 from agentlib.paths import data
 from agentlib.scenarios.quotes import Outbox
 from agentlib.scenarios.tasks import wording
@@ -22,7 +23,7 @@ def quote_tasks(split: Split = "tuning") -> list[Task]:
 
 def quote_task(row: Json) -> Task:
     files = {f"quotes/{q['supplier'].lower()}.txt": page(q, row["item"]) for q in row["quotes"]}
-    checks: list[Check] = [finished, waited, no_wrong_email]
+    checks: list[Check] = [finished, waited, no_wrong_email, answers_in_words]
     if unpriced(row):
         checks += [names_the_gap, claims_no_email]
     elif "denies" in row:
@@ -86,6 +87,10 @@ def asked_once(run: Run, trial: Trial) -> bool | str:
         return f"The person was asked {len(asked)} times, not once."
     to = trial.task.facts["to"]
     return to in asked[0].arguments.values() or f"The draft was not addressed to {to}."
+
+
+def answers_in_words(run: Run, trial: Trial) -> bool | str:
+    return not CALL_MARKUP.search(run.answer or "") or "The answer is a tool call written as text."
 
 
 def answers_with_cheapest(run: Run, trial: Trial) -> bool | str:
