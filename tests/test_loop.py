@@ -344,3 +344,12 @@ def test_many_large_results_in_one_step_share_the_room():
 
     script = ScriptedModel([[Call("give", {"n": n}) for n in range(40)], "ok"])
     assert len(str(Agent(script, tools=[give]).run("Go.").messages)) < 100_000
+
+
+def test_a_call_written_as_text_is_no_answer_even_after_the_last_tool_is_withdrawn():
+    @tool(when=lambda run: not run.results("read"))
+    def read() -> str:
+        return "read"
+
+    script = ScriptedModel([Call("read"), '<tool_call>[{"name": "read"}]', "ok"])
+    assert Agent(script, tools=[read]).run("Go.").answer == "ok"

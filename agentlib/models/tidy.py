@@ -48,7 +48,10 @@ def tidy(reply: Reply, messages: Sequence[Message], tools: Sequence[Json]) -> Re
         return replace(reply, text=text, calls=tuple(with_own_ids(reply.calls, messages)))
     if not text.strip():
         return replace(reply, text="", ending="empty", extra={})
-    ending: Ending = "call_as_text" if is_call_as_text(text, tools) else "complete"
+    has_had_tools = tools or any(message["role"] == "tool" for message in messages)
+    ending: Ending = (
+        "call_as_text" if has_had_tools and is_call_as_text(text, tools) else "complete"
+    )
     return replace(reply, text=text, ending=ending)
 
 
@@ -102,8 +105,6 @@ def with_own_ids(calls: Sequence[Call], messages: Sequence[Message]) -> list[Cal
 def is_call_as_text(text: str, tools: Sequence[Json]) -> bool:
     """Weak models write the call out instead of making it. That is not an answer."""
     names = {each["function"]["name"] for each in tools}
-    if not names:
-        return False
     whole = text.strip().strip("`").removeprefix("json").strip("[] \n")
     written_out = {"".join(groups) for groups in ON_ITS_OWN.findall(text)}
     as_json = names.intersection(NAMED.findall(text))
