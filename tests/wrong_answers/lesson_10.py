@@ -18,6 +18,8 @@ WRONG = {
     "set_aside": [
         ("random.Random(seed)", "random.Random()", "same seed"),
         ("random.Random(seed)", "random.Random(0)", "Use `seed`"),
+        ("sorted({task.kind for task in tasks})", "{task.kind for task in tasks}", "restarts"),
+        ("    for kind in", "    dice.shuffle(tasks)\n    for kind in", "copy"),
         ("len(alike) // 3", "1", "third of each kind"),
         ("dice.sample(alike, len(alike) // 3)", "dice.choices(alike, k=len(alike) // 3)", "once"),
     ],

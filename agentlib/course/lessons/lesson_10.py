@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -67,6 +68,17 @@ def verify_regressions(regressions: Any) -> None:
         expect(found, expected, f"{case} (P passed, F failed)", mistake)
 
 
+def as_after_restart(tasks: list[Task], salt: int) -> list[Task]:
+    """Python hashes text differently at each start, which changes the order of a set."""
+    kinds = sorted({task.kind for task in tasks})
+
+    class Kind(str):
+        def __hash__(self) -> int:
+            return (kinds.index(self) + salt) % len(kinds)
+
+    return [replace(task, kind=Kind(task.kind)) for task in tasks]
+
+
 def verify_set_aside(set_aside: Any) -> None:
     sizes = {"refund": 12, "return": 3, "query": 7, "rare": 2}
     tasks = [
@@ -79,7 +91,8 @@ def verify_set_aside(set_aside: Any) -> None:
     thirds = {kind: size // 3 for kind, size in sizes.items() if size >= 3}
     draws = set()
     for seed in range(12):
-        chosen = list(set_aside(list(tasks), seed))
+        given = list(tasks)
+        chosen = list(set_aside(given, seed))
         counts = dict(Counter(task.kind for task in chosen))
         expect(counts, thirds, case, "Take a third of each kind, rounded down.")
         names = frozenset(task.name for task in chosen)
@@ -87,6 +100,12 @@ def verify_set_aside(set_aside: Any) -> None:
         if {task.name for task in set_aside(list(tasks), seed)} != names:
             why = "The same seed must give the same split: draw from `random.Random(seed)`."
             fail("two different splits", "one split", f"seed {seed}, twice", why)
+        if {task.name for task in set_aside(given, seed)} != names:
+            why = "Your function changes the list that it is given. Work on a copy."
+            fail("two different splits", "one split", f"seed {seed}, twice on one list", why)
+        if {task.name for task in set_aside(as_after_restart(tasks, seed), seed)} != names:
+            why = "The order of a set changes when Python restarts. Go through the kinds `sorted`."
+            fail("two different splits", "one split", f"seed {seed}, as after a restart", why)
         draws.add(names)
     if len(draws) == 1:
         why = "Use `seed` to draw at random: the first tasks that you wrote may be the easy ones."
