@@ -71,10 +71,9 @@ class Tool:
             return replace(call, arguments=self.validate(call.arguments))
         values = self._parse(self.validator, call.arguments)
         arguments = values.model_dump(mode="json", by_alias=True, warnings=False)
+        again = self._parse(self.validator, call.arguments)  # a default_factory gives a new value
         try:  # a type may hide or change its value when written out, as SecretStr does
-            faithful = self._parse(self.validator, arguments) == self._parse(
-                self.validator, call.arguments
-            )
+            faithful = self._parse(self.validator, arguments) == again
         except BadCall:
             faithful = False
         return replace(call, arguments=arguments) if faithful else call

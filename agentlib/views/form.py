@@ -8,6 +8,7 @@ import ipywidgets as widgets
 
 from agentlib import Call, answer, approve, ask_user, deny, edit
 from agentlib.approval import Verdict
+from agentlib.views.html import as_words
 from agentlib.views.widget import Panel, row, show
 
 
@@ -17,7 +18,7 @@ class VerdictForm:
     def __init__(self, panel: Panel, call: Call, submit: Callable[[Verdict], None]) -> None:
         self.call = call
         self.reply = text_box("Your answer", "")
-        self.fields = {name: text_box(name, editable(v)) for name, v in call.arguments.items()}
+        self.fields = {name: text_box(name, as_words(v)) for name, v in call.arguments.items()}
         self.editor = widgets.VBox(list(self.fields.values()))
         self.approve = panel.button("Approve", lambda: submit(self.approval()), main=True)
         self.edit = panel.button("Edit", lambda: show(self.editor, True))
@@ -33,21 +34,17 @@ class VerdictForm:
         changes = {}
         for name, field in self.fields.items():
             was = self.call.arguments[name]
-            if field.value != editable(was):
+            if field.value != as_words(was):
                 try:
                     changes[name] = field.value if isinstance(was, str) else json.loads(field.value)
                 except ValueError:
-                    raise ValueError(f"{name} must be JSON, like {editable(was)}") from None
+                    raise ValueError(f"{name} must be JSON, like {as_words(was)}") from None
         return edit(self.call, **changes) if changes else approve(self.call)
 
     def answered(self) -> Verdict:
         if not self.reply.value.strip():
             raise ValueError("Type an answer first, or press Deny.")
         return answer(self.call, self.reply.value)
-
-
-def editable(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def text_box(label: str, value: str) -> Any:
