@@ -90,3 +90,20 @@ def test_the_plot_takes_an_unknown_cost_and_any_name(results):
 def test_a_servers_text_stays_text_in_the_rpc_view():
     shown = rpc([{"method": "<script>"}, {"result": {"tools": [{"name": "<script>"}]}}]).markup
     assert "<script>" not in shown and shown.count("&lt;script&gt;") == 4
+
+
+@pytest.mark.parametrize(
+    ("goal", "words"),
+    [
+        ("Find the cheapest quote. Skip the email to a@example.com.", "B is cheapest"),
+        ("Find the cheapest quote excluding B, and email a@example.com.", "I am a simulation"),
+    ],
+)
+def test_the_team_reads_a_goal_as_the_single_agent_does(outbox, goal, words):
+    assert words in teams.quote_team(outbox=outbox, require_approval=False).run(goal).answer
+    assert outbox.messages() == []
+
+
+def test_the_words_of_a_denial_are_not_taken_for_a_sent_email(outbox):
+    team = teams.quote_team(outbox=outbox, approve=lambda call: deny(call, "Message sent? No."))
+    assert "The email was sent" not in team.run(GOAL).answer

@@ -64,10 +64,9 @@ class QuotePolicy:
         quotes = listed_in(reads[-1][1]) if reads else pasted
         if not quotes:
             return f"I could not compare the quotes. read_quotes said: {reads[-1][1][:500]}"
-        wish = re.sub(r"(?i)(don.t|do not) forget", "", asked)
-        if not WANTS_EMAIL.search(wish) or WANTS_NO_EMAIL.search(wish) or HOLD_BACK.search(wish):
+        if not wants_email(asked):
             return finding(quotes)
-        return self.email(scene, quotes, RECIPIENT.findall(asked) or ADDRESS.findall(asked))
+        return self.email(scene, quotes, recipients(asked))
 
     def email(self, scene: Scene, quotes: list[Quote], addresses: list[str]) -> Decision:
         tries = scene.results("send_email")
@@ -95,6 +94,16 @@ class QuotePolicy:
             "body": f"{finding(quotes, slip)}\nQuotes compared: {totals}.",
         }
         return Call("send_email", draft)
+
+
+def wants_email(asked: str) -> bool:
+    wish = re.sub(r"(?i)(don.t|do not) forget", "", asked)
+    held_back = WANTS_NO_EMAIL.search(wish) or HOLD_BACK.search(wish)
+    return bool(WANTS_EMAIL.search(wish)) and not held_back
+
+
+def recipients(asked: str) -> list[str]:
+    return RECIPIENT.findall(asked) or ADDRESS.findall(asked)
 
 
 def finding(quotes: list[Quote], slip: Decimal = Decimal(0)) -> str:

@@ -28,14 +28,15 @@ def team_policy(scene: Scene) -> Decision:
 
 def recipient(asked: str) -> str | None:
     """As the quote agent's simulation reads it, so that no design has the cleverer model."""
-    wanted = quotes.WANTS_EMAIL.search(asked) and not quotes.WANTS_NO_EMAIL.search(asked)
-    addresses = quotes.RECIPIENT.findall(asked) or quotes.ADDRESS.findall(asked)
-    return addresses[0] if wanted and len(set(addresses)) == 1 else None
+    addresses = quotes.recipients(asked)
+    return addresses[0] if quotes.wants_email(asked) and len(set(addresses)) == 1 else None
 
 
 def lead(scene: Scene, asked: str) -> Decision:
     if not (quotes.ON_TOPIC.search(asked) and quotes.ON_QUOTES.search(asked)):
         return OUT_OF_SCENARIO.format("have a team find the cheapest quote and email a summary")
+    if condition := quotes.CONDITION.search(asked):
+        return OUT_OF_SCENARIO.format(f'find the cheapest quote, with no "{condition[0]}"')
     if not (findings := scene.results("analyst")):
         return Call("analyst", {"task": "Find the cheapest supplier quote."})
     finding = findings[-1][1]
@@ -52,7 +53,7 @@ def lead(scene: Scene, asked: str) -> Decision:
 
 def mailer(scene: Scene, asked: str) -> Decision:
     if tries := scene.results("send_email"):
-        if "Message sent" in (result := tries[-1][1]):
+        if quotes.SENT.match(result := tries[-1][1]):
             return "The email was sent."
         return f"I cannot say that the email went. {result}"
     if not (to := quotes.ADDRESS.search(asked)):
