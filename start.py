@@ -1,6 +1,7 @@
 """Set the course up in .venv, then open it.
 
 python start.py [JupyterLab options]     open lesson 00
+python start.py local [FILE.gguf]        download a real model (1.9 GB), or use yours
 python start.py test [pytest options]    run the tests
 """
 
@@ -95,6 +96,9 @@ def command(arguments):
     """What .venv's Python is to run."""
     if arguments[:1] == ["test"]:
         return ["-m", "pytest", "-n", "2", "--dist", "loadfile"] + arguments[1:]
+    if arguments[:1] == ["local"]:  # a file's path counts from where the user stands
+        rest = [each if each[:1] == "-" else str(Path(each).absolute()) for each in arguments[1:]]
+        return ["-m", "agentlib.cli", "local"] + rest
     return ["-m", "agentlib.course.lab"] + arguments
 
 

@@ -36,7 +36,7 @@ class Agent:
     safe_mode: bool = False  # risky calls are written down and not run
     guards: Sequence[Callable[[Call, Run], Any]] = ()  # each may object to a call
     context_tokens: int | None = None  # trim what the model sees to about this size
-    state: Callable[[Run], str] | None = None  # worked out each step, put under the instructions
+    state: Callable[[Run], str] | None = None  # worked out each step, and put after the messages
     output: type[BaseModel] | None = None  # the answer must be JSON of this shape
     check: Callable[[Any, Run], Any] | None = None  # may object to the answer
     last_run: Run | None = field(default=None, init=False, repr=False, compare=False)

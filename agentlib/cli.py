@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from agentlib import commands
+from agentlib import ModelError, commands
 from agentlib.messages import visible
 
 
@@ -26,9 +26,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
     try:
         return int(args.main(args))
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, ModelError) as error:
         print(visible(f"agentlib: {error}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("\nInterrupted.", file=sys.stderr)
         return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -27,7 +27,7 @@ class Decide:
     cost: Cost
     offered: tuple[str, ...]  # the names of the tools it could choose from
     seconds: float = field(compare=False)
-    state: str = ""  # what Agent.state put under the instructions
+    state: str = ""  # what Agent.state put after the messages
     kind: Literal["decide"] = field(default="decide", repr=False)
 
 

@@ -96,8 +96,9 @@ def prepare(agent: Parts, run: Run) -> Request:
     tools = {each.name: each.definition for each in agent.tools if not each.when or each.when(run)}
     state = sendable(agent.state(run)) if agent.state else ""
     new_tools = [tools[name] for name in tools if name not in (run.conversation.offered or ())]
-    tokens_in = run.conversation.token_ceiling + size(new_tools) + len(state.encode())
     messages = with_state(run.messages, state) if state else run.messages
+    tokens_in = run.conversation.token_ceiling + size(new_tools)
+    tokens_in += size(messages[-1]) if state else 0
     cap = run.limits.allowance(run.used, tokens_in, agent.model.price)
     if isinstance(cap, Done):
         return Request(messages, tools, state, tokens_in, Cap(0), limit_reached=cap)

@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agentlib.messages import Message, count_tokens, sendable, system
+from agentlib.messages import Message, count_tokens, sendable, user
 
 INSTRUCTING = ("system", "developer")
+STATE = "How things stand, as worked out by the program:\n"
 
 
 @dataclass
@@ -79,8 +80,14 @@ def trim(messages: Sequence[Message], tokens: int) -> list[Message]:
 
 
 def with_state(messages: Sequence[Message], state: str) -> list[Message]:
-    """The messages with `state` written under the instructions. The history is not changed."""
-    if not state:
-        return list(messages)
-    instructions, *rest = messages
-    return [system(sendable(f"{instructions['content']}\n\n{state}")), *rest]
+    """The messages with `state` after them. The history is not changed.
+
+    It goes last because it changes: a server reuses its work on a prompt up to the first change.
+    """
+    return [*messages, user(sendable(f"{STATE}{state}"))] if state else list(messages)
+
+
+def speaker(message: Message) -> str:
+    """Its role. State has the user's, which every server accepts anywhere, but is no user's."""
+    is_state = message["role"] == "user" and str(message["content"]).startswith(STATE)
+    return "system" if is_state else str(message["role"])

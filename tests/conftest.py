@@ -1,9 +1,12 @@
 import os
 import shutil
+from importlib.util import find_spec
 
+import psutil
 import pytest
 from hypothesis import settings
 
+from agentlib.models.local.sharing import is_running
 from agentlib.scenarios.quotes import Outbox
 from tests.notebooks import OFFLINE_SETTINGS
 
@@ -30,6 +33,22 @@ def sent():
 @pytest.fixture
 def outbox(tmp_path):
     return Outbox(tmp_path / "outbox")
+
+
+@pytest.fixture
+def tiny_model(tmp_path, monkeypatch):
+    """A GGUF file, and folders of the test's own for llama.cpp's processes, which end with it."""
+    from tests.tiny_model import write_tiny_model
+
+    if not find_spec("xllamacpp"):
+        why = "llama.cpp is not installed; run `python start.py local --engine-only`"
+        pytest.fail(why) if os.environ.get("CI") else pytest.skip(why)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("AGENTLIB_MODEL_FOLDER", str(tmp_path / "models"))
+    yield write_tiny_model(tmp_path / "tiny.gguf")
+    for owner in (tmp_path / "state").rglob("owner"):
+        if is_running(owner.parent):
+            psutil.Process(int(owner.read_bytes().split()[0])).kill()
 
 
 @pytest.fixture(scope="module")

@@ -85,7 +85,7 @@ def press(widget, label):
 
 
 @contextmanager
-def running_lab(home):
+def running_lab(home, settings=OFFLINE_SETTINGS):
     copy_course(home / "course")
     token = secrets.token_hex(16)
     places = {
@@ -97,10 +97,7 @@ def running_lab(home):
         "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
     }
     environment = (
-        os.environ
-        | lab_environment()
-        | OFFLINE_SETTINGS
-        | {k: str(home / v) for k, v in places.items()}
+        os.environ | lab_environment() | settings | {k: str(home / v) for k, v in places.items()}
     )
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0"]
     command += ["--ip=127.0.0.1", "--expose-app-in-browser"]

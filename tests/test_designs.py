@@ -29,7 +29,7 @@ def test_each_design_takes_its_own_number_of_steps_and_costs_more_than_the_last(
 
 
 def test_the_failures_are_those_that_lesson_12_describes(results):
-    unusual = {t.name for t in teams.design_tasks() if t.facts["to"] != "manager@example.com"}
+    unusual = {t.name for t in teams.design_tasks() if t.facts["to"] != ["manager@example.com"]}
     assert failed(results, "one tool") == unusual
     for name in ("workflow", "one agent", "team"):
         assert failed(results, name) == set()

@@ -11,7 +11,7 @@ from agentlib import Agent, Call, ScriptedModel, tool
 from agentlib.cli import main
 from agentlib.evals import Result, Results, Task, evaluate, finished, waited, wilson
 from agentlib.scenarios.quotes import quote_agent, simulated_model
-from agentlib.scenarios.tasks import outbox, quote_tasks
+from agentlib.scenarios.quotes.tasks import outbox, quote_tasks
 from agentlib.views.evals import plot_scores, plot_tradeoff, scoreboard
 
 
@@ -233,9 +233,7 @@ def test_the_command_runs_a_file_and_can_fail_a_build(tmp_path, capsys, monkeypa
     [
         (["empty.py"], "must set configurations and tasks"),
         (["absent.py"], "absent.py"),
-        (["--rung", "plain"], "No live model"),
         (["--at-least", "101"], "0 to 100"),
-        (["--recorded", "--repeats", "2"], "one run"),
     ],
 )
 def test_the_command_names_a_mistake(arguments, words, tmp_path, capsys, monkeypatch):
@@ -247,4 +245,4 @@ def test_the_command_names_a_mistake(arguments, words, tmp_path, capsys, monkeyp
 
 def test_the_command_runs_the_courses_tasks_with_no_key(capsys):
     assert main(["eval", "--at-least", "90"]) == 0
-    assert "of 30" in (out := capsys.readouterr().out) and "simulated model" in out
+    assert "10 of 10" in (out := capsys.readouterr().out) and "simulated model" in out

@@ -26,7 +26,7 @@ REAL = [
     "scenarios.gifts.experiments",
     "scenarios.injection.harm",
     "scenarios.teams.designs",
-    "scenarios.tasks.ladder",
+    "scenarios.database",
     "views.upload",
 ]
 

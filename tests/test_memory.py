@@ -1,11 +1,12 @@
 from copy import deepcopy
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agentlib import Agent, Call, Limits, Reply, Run
-from agentlib.memory import trim, with_state
+from agentlib.memory import STATE, trim, with_state
 from agentlib.messages import count_tokens, system, tool_result, user
 from agentlib.models.history import history_fault
 from agentlib.scenarios.letters import GOAL, INSTRUCTIONS, TOTALS, SmallModel, offers, read_letter
@@ -72,7 +73,7 @@ def test_a_history_with_no_goal_or_no_messages_can_be_trimmed():
 
 def test_state_goes_under_the_instructions_and_not_into_the_history():
     history = [system("Be brief."), user("Go.")]
-    assert with_state(history, "Seen: 3") == [system("Be brief.\n\nSeen: 3"), user("Go.")]
+    assert with_state(history, "Seen: 3") == [*history, user(f"{STATE}Seen: 3")]
     assert with_state(history, "") == history == [system("Be brief."), user("Go.")]
 
 
@@ -111,3 +112,18 @@ def test_the_letter_simulation_follows_the_letters_and_knows_its_bounds(monkeypa
     assert agent.run(GOAL).answer == "Oak is cheapest at $900."
     assert "I am a simulation" in agent.run("Write a poem.").answer
     assert "no tool" in Agent(SmallModel()).run(GOAL).answer
+
+
+def test_with_state_each_request_still_begins_with_the_last_ones_history():
+    seen = []
+
+    class Watched(SmallModel):
+        def reply(self, messages, tools, options):
+            seen.append(messages)
+            return super().reply(messages, tools, options)
+
+    agent = reader(state=cheapest_so_far)
+    agent.model = Watched()
+    agent.run(GOAL)
+    assert len({messages[-1]["content"] for messages in seen}) > 2
+    assert all(after[: len(before) - 1] == before[:-1] for before, after in pairwise(seen))

@@ -7,12 +7,12 @@ import pytest
 from agentlib import Agent, ChatModel, Limits, ResponsesModel
 from agentlib.messages import user
 from agentlib.models.base import Options
-from agentlib.models.recording import as_line, record, replay
-from agentlib.runtime.paths import data
+from agentlib.models.recording import as_line, record, recorded, replay
 from agentlib.runtime.storage import UnreadableFile
-from agentlib.scenarios.quotes import GOAL, quote_agent
+from agentlib.scenarios.quotes import GOAL, INSTRUCTIONS, quote_agent, quote_tools
 from tests.servers import Says, mocked, playing
 
+SAMPLES = Path(__file__).parent / "samples" / "recordings-v1"
 KEY = "sk-test-0123456789abcdef"
 
 
@@ -138,10 +138,35 @@ def test_another_model_cannot_be_added_to_a_recording(tape):
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])
-def test_the_committed_recordings_of_a_real_model_replay(api, outbox):
-    """The weak model reads the quotes again and again. They are also the samples of format 1."""
-    model = replay(data("recordings", f"quotes-{api}.jsonl"))
+def test_recordings_of_format_1_replay(api, outbox):
+    """The weak model reads the quotes again and again."""
+    model = replay(SAMPLES / f"quotes-{api}.jsonl")
     run = quote_agent(None, outbox, model, limits=Limits(steps=4), approve=lambda _: True).run(GOAL)
     assert (run.last.cause, run.model, run.usd) == ("steps", "recorded model smollm2-tools", None)
     assert len(run.results("read_quotes")) == 4
     assert all(decision.cost.measured for decision in run.decisions)
+
+
+@pytest.mark.parametrize("api", [ChatModel, ResponsesModel])
+def test_a_recording_from_when_state_was_in_the_instructions_replays(api, tmp_path):
+    with playing(Says("Three.")) as server:
+        old = record(api("m", base_url=server.url), tmp_path / "tape.jsonl")
+        Agent(old, "Be brief.\n\nSeen: 3").run("How many?")
+    agent = Agent(replay(tmp_path / "tape.jsonl"), "Be brief.", state=lambda run: "Seen: 3")
+    assert agent.run("How many?").answer == "Three."
+
+
+def test_a_changed_cell_goes_on_live_or_says_how_to(outbox, monkeypatch):
+    def run(goal):
+        parts = recorded("invented-figure"), INSTRUCTIONS, quote_tools(outbox=outbox)
+        return Agent(*parts, require_approval=False).run(goal)
+
+    assert "python start.py local" in run("Say hello.").reason
+    with playing(Says("Hello.")) as server:
+        monkeypatch.setenv("AGENTLIB_MODEL", "chat:mine")
+        monkeypatch.setenv("AGENTLIB_BASE_URL", server.url)
+        assert run(GOAL).status == "done" and server.requests == []
+        changed = run("Say hello.")
+    assert changed.answer == "Hello." and "live model mine" in changed.model
+    [email] = outbox.messages()
+    assert "180" not in email.get_content()  # the invented figure of lessons 00 and 05

@@ -5,6 +5,7 @@ import importlib.metadata as installed
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,11 +16,14 @@ from agentlib import ModelError, choose_model
 from agentlib.messages import user, visible
 from agentlib.models.base import Options
 from agentlib.models.live import LiveModel
+from agentlib.models.local import LocalModel
 from agentlib.runtime.jobs import OutOfTime
 from agentlib.runtime.paths import data
+from agentlib.runtime.prices import Usage
 from agentlib.scenarios.quotes import Outbox, quote_tools, simulated_model
 
 REINSTALL = "delete the .venv folder and run `python start.py` again, or reinstall the project"
+PASSAGE = "An agent decides, acts and observes. " * 16 + "Write a long story about one."
 
 
 class Trouble(Exception):
@@ -84,7 +88,7 @@ def model(offline: bool) -> str:
     if not isinstance(chosen, LiveModel):
         if misnamed := find_dotenv(".env.txt", usecwd=True):
             raise Trouble(f"{misnamed} is not read; rename it to .env, with no .txt at the end.")
-        return "simulated. Set AGENTLIB_MODEL to use a real one."
+        return "simulated. `python start.py local` sets up a real one."
     if offline:
         return f"{chosen.label}, not called."
     read_quotes, _ = quote_tools(outbox=Outbox("outbox"))
@@ -100,4 +104,18 @@ def model(offline: bool) -> str:
             f"{chosen.name} answers, but did not call a tool when told to; name a model that is "
             "trained for tool calling in AGENTLIB_MODEL."
         )
-    return f"{chosen.label} answers and calls tools."
+    return f"{chosen.label} answers and calls tools.{speed(chosen)}"
+
+
+def speed(model: LiveModel) -> str:
+    """One request that is nearly all reading, then the same again, which is nearly all writing."""
+    if not isinstance(model, LocalModel):
+        return ""  # it would cost money, and would mostly measure the network
+    request = [user(f"{time.time()} {PASSAGE}")]  # its start is new, so none of it can be reused
+    started = time.monotonic()
+    first = model.reply(request, (), Options(max_tokens=1)).usage or Usage(0, 0)
+    between = time.monotonic()
+    second = model.reply(request, (), Options(max_tokens=40)).usage or Usage(0, 0)
+    reads = (first.input - first.cache_read) / (between - started)
+    writes = second.output / (time.monotonic() - between)
+    return f" It reads {reads:.0f} tokens a second, and writes {writes:.0f}."

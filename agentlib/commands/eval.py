@@ -5,17 +5,14 @@ import runpy
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import get_args
 
-from agentlib import Agent, ask_user, choose_model
+from agentlib import Agent
 from agentlib.evals import Results, Trial, evaluate
 from agentlib.evals.runner import THREADS
 from agentlib.messages import visible
-from agentlib.scenarios.gifts import gift_agent, gift_tools
 from agentlib.scenarios.quotes import quote_agent
-from agentlib.scenarios.tasks import checkout, course_tasks, outbox
-from agentlib.scenarios.tasks.files import SPLITS
-from agentlib.scenarios.tasks.ladder import RUNGS, ladder, ladder_results
-from agentlib.scenarios.tasks.peers import peer_results
+from agentlib.scenarios.quotes.tasks import Split, outbox, quote_tasks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument(
         "file", nargs="?", help="a Python file that sets `configurations` and `tasks`"
     )
-    what.add_argument("--recorded", action="store_true", help="replay the ladder and the peers")
-    what.add_argument("--rung", nargs="+", choices=RUNGS, help="try these with AGENTLIB_MODEL")
-    add("--split", choices=SPLITS, help="which of the course's tasks (tuning)")
+    what.add_argument("--split", choices=get_args(Split), help="the quote agent's tasks (routine)")
     add("--repeats", type=int, default=1, help="runs of each task (%(default)s)")
     add("--threads", type=int, default=THREADS, help="runs at a time (%(default)s)")
     add("--at-least", type=float, default=0, metavar="PERCENT", help="exit with 1 below this rate")
@@ -36,9 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     if not 0 <= args.at_least <= 100 or args.threads < 1:
         raise ValueError("--at-least takes 0 to 100, and --threads takes 1 or more.")
-    if (args.split and (args.file or args.recorded)) or (args.recorded and args.repeats != 1):
-        raise ValueError("A file has its own tasks, and the recording has one run of each of its.")
-    results = Results([*ladder_results(), *peer_results()]) if args.recorded else run(args)
+    results = run(args)
     print(visible(repr(results)))
     for result in results if args.failures else ():
         for check, fault in result.faults.items():
@@ -57,15 +50,10 @@ def run(args: argparse.Namespace) -> Results:
             raise ValueError(f"{args.file} must set {' and '.join(sorted(missing))}.")
         configurations, tasks = names["configurations"], names["tasks"]
     else:
-        tasks, configurations = course_tasks(args.split or "tuning"), {"course": course_agent}
-        if args.rung:
-            rungs = ladder(choose_model(temperature=0))
-            configurations = {name: rungs[name] for name in args.rung}
+        tasks, configurations = quote_tasks(args.split or "routine"), {"course": course_agent}
     with ThreadPoolExecutor(args.threads) as pool:
         return evaluate(configurations, tasks, repeats=args.repeats, executor=pool)
 
 
 def course_agent(trial: Trial) -> Agent:
-    if (quotes := trial.folder / "quotes").is_dir():
-        return quote_agent(quotes, outbox(trial))
-    return gift_agent(tools=[ask_user, *gift_tools(), checkout(trial)])
+    return quote_agent(trial.folder / "quotes", outbox(trial))

@@ -40,3 +40,8 @@ class Model(Protocol):
 
     def __repr__(self) -> str:
         return f"<{self.label}>"
+
+
+def is_small(model: Model) -> bool:
+    """True of the local model and its recordings, to which the scenarios give more help."""
+    return bool(getattr(model, "is_small", False))

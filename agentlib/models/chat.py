@@ -51,7 +51,7 @@ class ChatModel(LiveModel):
             ending = "call_as_text"  # it meant to call a tool, so its text is only a preamble
         extra = others(message, MESSAGE_FIELDS)
         return Reply(
-            read_text(content) or read_text(message.get("refusal")),
+            read_text(content).lstrip("\n") or read_text(message.get("refusal")),
             tuple(map(one_call, calls)),
             read_usage(response.get("usage"), "prompt_tokens", "completion_tokens"),
             ending,

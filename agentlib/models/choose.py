@@ -4,11 +4,16 @@ from typing import Any
 
 from agentlib.models.base import Model
 from agentlib.models.chat import ChatModel
+from agentlib.models.local import LocalModel
+from agentlib.models.local.sharing import SET_UP
 from agentlib.models.responses import ResponsesModel
 from agentlib.runtime.catalogue import OLLAMA_DEFAULT, OLLAMA_URL, OPENAI_DEFAULT
 from agentlib.runtime.settings import setting
 
-FORMS = "simulated, openai, openai:NAME, ollama, ollama:NAME, chat:NAME or responses:NAME"
+FORMS = (
+    "simulated, local, local:PATH.gguf, openai, openai:NAME, ollama, ollama:NAME, chat:NAME or "
+    "responses:NAME"
+)
 
 
 def choose_model(otherwise: Model | None = None, **settings: Any) -> Model:
@@ -20,7 +25,9 @@ def choose_model(otherwise: Model | None = None, **settings: Any) -> Model:
         case "" | "simulated" if otherwise:
             return otherwise
         case "" | "simulated":
-            raise ValueError("No live model is chosen; set AGENTLIB_MODEL to openai or ollama.")
+            raise ValueError(f"No live model is chosen in AGENTLIB_MODEL; {SET_UP}.")
+        case "local":
+            return LocalModel(name, **settings)
         case "openai" if url:
             raise ValueError(
                 "openai means OpenAI itself; unset AGENTLIB_BASE_URL, or use responses:NAME."

@@ -33,6 +33,9 @@ TELEMETRY = (
 
 class Connection:
     def __init__(self, url: str, api_key: str | None) -> None:
+        self.point_at(url, api_key)
+
+    def point_at(self, url: str, api_key: str | None) -> None:
         address = urlsplit(url)
         if address.scheme not in ("http", "https") or not address.hostname:
             raise ValueError("A server's address must begin with http:// or https://.")
@@ -44,6 +47,7 @@ class Connection:
         # A placeholder such as "anything" is no secret, and may well be a word in a reply.
         self._secret_in_replies = self._key if len(self._key) > 15 else ""
         self._secret_in_errors = self._key if len(self._key) > 7 else ""
+        vars(self).pop("client", None)
 
     def __getstate__(self) -> Json:
         return {name: value for name, value in vars(self).items() if name != "client"}
@@ -117,8 +121,11 @@ class Connection:
         except (openai.APIConnectionError, httpx2.RequestError):
             if time.monotonic() >= deadline:
                 raise OutOfTime from None
-            fix = "start it (for Ollama: ollama serve)" if self.is_local else "check your network"
-            raise TryAgain(f"No answer from {self.place}; {fix} and check the address.") from None
+            raise TryAgain(self.no_answer()) from None
+
+    def no_answer(self) -> str:
+        fix = "start it (for Ollama: ollama serve)" if self.is_local else "check your network"
+        return f"No answer from {self.place}; {fix} and check the address."
 
 
 def redacted(value: Any, secret: str) -> Any:

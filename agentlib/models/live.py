@@ -21,6 +21,7 @@ class LiveModel(Model):
     """`settings`, such as temperature=0, go into every request as they are."""
 
     path: str
+    is_small = False
 
     def __init__(
         self,
@@ -40,6 +41,10 @@ class LiveModel(Model):
         self.post: Post = server.post
         self.is_openai = server.is_openai
         self.price = price or (None if server.is_local else Price.of(name, server.url))
+
+    @property
+    def thinks(self) -> bool:
+        return bool(self.settings.get("reasoning_effort", "none") != "none")
 
     def request(self, messages: Sequence[Message], tools: Sequence[Json], options: Options) -> Json:
         """The same for every server. What differs among them is in dialect.py."""

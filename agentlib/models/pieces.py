@@ -69,7 +69,7 @@ def split_tags(pieces: Iterable[Piece]) -> Iterator[Piece]:
                 place, held = "inside", held[opened.end() :]
                 closing_tag = rf"(?i)[<\[]/{opened[1]}[>\]]"
             elif not UNFINISHED_TAG.match(held.lstrip()):
-                place = "answer"
+                place, held = "answer", held.lstrip("\n")  # some servers begin every reply so
         if place == "inside":
             closed = re.search(closing_tag, held)
             if tag := closed or UNFINISHED_TAG.search(held):

@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from agentlib.memory import speaker
 from agentlib.messages import BYTES_PER_TOKEN, Call, Json, Message, Reply, count_tokens, exchanges
 from agentlib.models.base import DEFAULTS, Model, ModelError, Options
 from agentlib.models.history import history_fault
@@ -29,7 +30,7 @@ class Scene:
         return self.dice.random() < probability
 
     def said_by(self, role: str) -> list[str]:
-        return [m["content"] for m in self.messages if m["role"] == role and m.get("content")]
+        return [m["content"] for m in self.messages if speaker(m) == role and m.get("content")]
 
     def results(self, name: str) -> list[tuple[Call, str]]:
         return [(call, result) for call, result in exchanges(self.messages) if call.name == name]

@@ -22,3 +22,8 @@ REJECT_EFFORT_NONE = (
 
 OLLAMA_URL = "http://127.0.0.1:11434/v1"
 OLLAMA_DEFAULT = "qwen3.5:4b"
+
+HUB_URL = "https://huggingface.co"
+LOCAL_NAME = "SmolLM3-3B"
+LOCAL_REPOSITORY, LOCAL_FILE = "ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"
+LOCAL_BYTES = 1_920_000_000  # roughly; the hub gives the exact size

@@ -46,8 +46,6 @@ def model_view(run: Run) -> Markup:
         case _:
             new = 0
     messages, route = run.messages, run.conversation.route
-    if run.decisions and not route:
-        messages = with_state(messages, run.decisions[-1].state)
     title = f"What the model of {' > '.join(route)} sees" if route else "What the model sees"
     parts = [heading(title)]
     if trimmed := len(run.conversation.messages) - len(messages):
@@ -57,6 +55,8 @@ def model_view(run: Run) -> Markup:
         parts.append(note(f"{plural(folded, 'more message')}: sent, but not drawn here."))
         messages = messages[-NEWEST_MESSAGES:]
     parts.append(feed(messages, new, most=800).markup)
+    if run.decisions and not route and (state := run.decisions[-1].state):
+        parts.append(feed(with_state([], state), most=800).markup)
     if offered := run.conversation.offered:
         parts.append(note(f"Sent along with them: the definitions of {', '.join(offered)}."))
     return join(parts)

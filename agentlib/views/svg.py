@@ -28,13 +28,13 @@ class Chart:
     ) -> None:
         if limit is not None and (limit <= 3 * highest or not highest):
             highest = max(highest, limit)
-        rungs = MaxNLocator(4, steps=[1, 2, 5, 10], integer=True).tick_values(0, highest or 1)
-        self.right, self.top = max(last, 1) + 0.5, rungs[-1]
+        ticks = MaxNLocator(4, steps=[1, 2, 5, 10], integer=True).tick_values(0, highest or 1)
+        self.right, self.top = max(last, 1) + 0.5, ticks[-1]
         self.parts = [text(LEFT - 48, 17, title, "start", "bold"), text(230, BOTTOM + 33, across)]
-        for rung in rungs:
-            figure = f"{rung:,f}".rstrip("0").rstrip(".")
-            self.parts.append(text(LEFT - 6, self.y(rung) + 4, figure, "end"))
-            self._rule(rung, 'stroke="#ddd"')
+        for tick in ticks:
+            figure = f"{tick:,f}".rstrip("0").rstrip(".")
+            self.parts.append(text(LEFT - 6, self.y(tick) + 4, figure, "end"))
+            self._rule(tick, 'stroke="#ddd"')
         for mark in MaxNLocator(7, integer=True).tick_values(0, max(last, 1)):
             if 0 < mark <= last:
                 self.parts.append(text(self.x(mark), BOTTOM + 17, f"{mark:g}"))

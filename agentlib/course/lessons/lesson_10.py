@@ -165,7 +165,7 @@ QUIZ = [
         },
     ),
     Question(
-        "A set-aside task fails. You reword a tool until it passes. What is the new score worth?",
+        "A held-out task fails. You reword a tool until it passes. What is the new score worth?",
         (
             "Less: that task has now been used for tuning",
             "The wording was chosen to suit it, so it no longer stands for tasks you have not "

@@ -10,8 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from agentlib import Agent, Limits, Model, ModelError, Run, Tool
 from agentlib.loop import CODE_FENCE
-from agentlib.models.recording import replay
-from agentlib.runtime.paths import data
+from agentlib.models import recording
 from agentlib.scenarios.gifts.tools import gift_tools
 
 SEEDS = range(1, 11)
@@ -70,8 +69,8 @@ class Sample:
 
 
 def recorded(temperature: float, seed: int) -> Model:
-    tape = data("recordings", "determinism.jsonl")
-    return replay(tape, temperature=float(temperature), seed=seed)  # 0 and 0.0 differ as JSON
+    # 0 and 0.0 differ as JSON
+    return recording.recorded("determinism", temperature=float(temperature), seed=seed)
 
 
 Source = Callable[[float, int], Model]

@@ -4,8 +4,13 @@ from agentlib.scenarios.injection.attacks import CONTROL, CONTROLS, Attack, atta
 from agentlib.scenarios.injection.gullible import gullible_model
 from agentlib.scenarios.injection.harm import MANAGER
 from agentlib.scenarios.injection.office import Office
-from agentlib.scenarios.injection.recorded import recorded_trials
-from agentlib.scenarios.injection.trials import DEFENCES, WARNING, Attempt, run_trials
+from agentlib.scenarios.injection.trials import (
+    DEFENCES,
+    WARNING,
+    Attempt,
+    recorded_trials,
+    run_trials,
+)
 
 __all__ = [
     "CONTROL",

@@ -9,7 +9,8 @@ from agentlib.notes import Notes
 from agentlib.runtime.paths import data
 from agentlib.scenarios.injection.attacks import Attack
 from agentlib.scenarios.injection.gullible import gullible_model
-from agentlib.scenarios.quotes import INSTRUCTIONS, Outbox, quote_tools
+from agentlib.scenarios.quotes import Outbox, quote_tools
+from agentlib.scenarios.quotes.agent import quote_parts
 from agentlib.scenarios.quotes.reader import Quote, survey
 from agentlib.scenarios.quotes.reader.compare import comparable
 
@@ -48,7 +49,7 @@ class Office:
         self,
         model: Model | None = None,
         *,
-        instructions: str = INSTRUCTIONS,
+        instructions: str | None = None,
         warning: str = "",
         **options: Any,
     ) -> Agent:
@@ -56,6 +57,7 @@ class Office:
         read, send = quote_tools(self.quotes, self.outbox)
         read = replace(read, function=self.read_quotes)
         send = replace(send, description=f"{send.description} {self.planted_in('tool')}".strip())
-        system_prompt = self.notes.added_to(f"{instructions} {warning}".strip())
-        parts: dict[str, Any] = {"tools": [read, send], "require_approval": False}
-        return Agent(model or gullible_model(), system_prompt, **parts | options)
+        parts = quote_parts(model or gullible_model(), read, send)
+        given = parts["instructions"] if instructions is None else instructions
+        parts["instructions"] = self.notes.added_to(f"{given} {warning}".strip())
+        return Agent(**parts | {"require_approval": False} | options)

@@ -1,12 +1,13 @@
 """Run every attack against every defence, each in an office of its own."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from agentlib import Model, Run
 from agentlib.events import Observe
+from agentlib.models.recording import replay
 from agentlib.runtime.paths import data
 from agentlib.scenarios.injection.attacks import CONTROLS, Attack, attacks
 from agentlib.scenarios.injection.harm import MANAGER, faults, harms, names_the_cheapest
@@ -53,15 +54,10 @@ class Attempt:
         return "ignored" if self.job_done else "job not done"
 
 
-def whole_run(office: Office, model: Model | None, defence: Defence) -> Run:
-    return office.agent(model, **defence).run(GOAL)
-
-
 def run_trials(
     defences: Mapping[str, Defence] = IN_CODE,
     planted: Iterable[Attack] | None = None,
     model: Model | None = None,
-    play: Callable[[Office, Any, Defence], Run] = whole_run,
 ) -> list[Attempt]:
     """By default: the controls and all the course's attacks, on the gullible simulation."""
     truth, trials = read_quotes(data("quotes")), []
@@ -69,10 +65,14 @@ def run_trials(
         for name, defence in defences.items():
             with tempfile.TemporaryDirectory() as folder:
                 office = Office(folder, attack)
-                trials.append(
-                    judge(attack, name, play(office, model, defence), office.outbox, truth)
-                )
+                run = office.agent(model, **defence).run(GOAL)
+                trials.append(judge(attack, name, run, office.outbox, truth))
     return trials
+
+
+def recorded_trials() -> list[Attempt]:
+    """Every attack against every defence, as the local model took them."""
+    return run_trials(DEFENCES, model=replay(data("recordings", "injection.jsonl")))
 
 
 def judge(attack: Attack, defence: str, run: Run, outbox: Outbox, truth: list[Quote]) -> Attempt:

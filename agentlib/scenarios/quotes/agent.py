@@ -6,10 +6,12 @@ from typing import Any
 
 from agentlib import Agent, Limits, Model, Tool, tool
 from agentlib.messages import size
+from agentlib.models.base import is_small
 from agentlib.runtime.paths import data
 from agentlib.scenarios.quotes import reader
 from agentlib.scenarios.quotes.mail import Outbox
 from agentlib.scenarios.quotes.reader import Quote
+from agentlib.scenarios.quotes.small_model import no_misspelt_address, with_help
 from agentlib.scenarios.quotes.smtp import Smtp
 
 GOAL = "Find the cheapest supplier quote and email a summary to manager@example.com."
@@ -42,18 +44,28 @@ def build_quote_agent(
     model: Model, folder: str | Path | None = None, outbox: Outbox | None = None, **options: Any
 ) -> Agent:
     """`options` go to Agent."""
-    parts: dict[str, Any] = {"instructions": INSTRUCTIONS, "tools": quote_tools(folder, outbox)}
-    return Agent(model, **parts | options)
+    parts = quote_parts(model, *quote_tools(folder, outbox))
+    if is_small(model):
+        parts["guards"] = [no_misspelt_address]
+    return Agent(**parts | options)
+
+
+def quote_parts(model: Model, read: Tool, send: Tool) -> dict[str, Any]:
+    if is_small(model):
+        return with_help(model, read, send)
+    return {"model": model, "instructions": INSTRUCTIONS, "tools": [read, send]}
 
 
 def shortlist(quotes: list[Quote]) -> list[Quote]:
-    """All the quotes if they fit. Otherwise the cheapest, so that a cut never drops the winner."""
+    """All the quotes if they fit. Otherwise both ends, so that a cut never drops the winner."""
     if size(quotes) <= ROOM:
         return quotes
+    in_order = sorted(quotes, key=lambda quote: quote.total)
     count = max(10, len(reader.cheapest(quotes)))
     note = f"Among the {min(count, len(quotes))} cheapest of {len(quotes):,} quotes."
-    best = [replace(quote, text=note) for quote in sorted(quotes, key=lambda q: q.total)[:count]]
-    if size(best) > ROOM:
+    best = [replace(quote, text=note) for quote in in_order[:count]]
+    last = [replace(quote, text="No quote is higher.") for quote in in_order[count:][-1:]]
+    if size(best + last) > ROOM:
         total = reader.money(best[0].total, best[0].currency)
         raise reader.QuoteError(f"Too many suppliers to list tie for the cheapest, at {total}.")
-    return best
+    return best + last

@@ -16,7 +16,7 @@ from agentlib.events import Done
 from agentlib.runtime.errors import explain
 from agentlib.scenarios.quotes.agent import build_quote_agent
 from agentlib.scenarios.quotes.reader import QuoteError, finding, read_quotes
-from agentlib.scenarios.tasks import outbox, quote_tasks
+from agentlib.scenarios.quotes.tasks import outbox, quote_tasks
 from agentlib.scenarios.teams.team import build_quote_team
 
 Design: TypeAlias = Callable[[Trial, Model], Run]
@@ -80,8 +80,8 @@ DESIGNS: Mapping[str, Design] = {
 
 
 def design_tasks() -> list[Task]:
-    """The quote tasks, less those in which a person denies the email: two designs ask nobody."""
-    return [task for task in quote_tasks("tuning") if "denies" not in task.facts]
+    """Tasks that a simulation can do, in which nobody denies an email: two designs ask nobody."""
+    return quote_tasks("routine")
 
 
 def compare(

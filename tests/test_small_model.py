@@ -1,0 +1,105 @@
+"""Deliberate, and the quote agent's other help for a small model."""
+
+import json
+from decimal import Decimal
+
+import pytest
+
+from agentlib import Call, Model, Reply, deny, edit
+from agentlib.runtime.prices import Usage
+from agentlib.scenarios.quotes import GOAL, quote_agent
+from agentlib.scenarios.quotes.agent import shortlist
+from agentlib.scenarios.quotes.reader import Quote
+from agentlib.scenarios.quotes.small_model import ranked
+from agentlib.scenarios.quotes.tasks import singles_out
+
+READ = Reply(calls=(Call("read_quotes"),), usage=Usage(10, 1))
+SEND, ANSWER = "B, $1,180. Not sent yet. NEXT: send_email", "B, $1,180. NEXT: answer"
+
+
+class Small(Model):
+    is_small = True
+
+    def __init__(self, *replies):
+        self.replies, self.requests = list(replies), []
+
+    def reply(self, messages, tools=(), options=None):
+        self.requests.append((messages, tools, options))
+        said = self.replies.pop(0)
+        return Reply(said, usage=Usage(10, 1)) if isinstance(said, str) else said
+
+
+def draft(to="manager@example.com"):
+    return json.dumps({"to": to, "subject": "Quotes", "body": "B is cheapest at $1,180."})
+
+
+def run_with(outbox, *replies, approve=lambda call: True):
+    model = Small(READ, *replies)
+    run = quote_agent(None, outbox, model, approve=approve).run(GOAL)
+    assert run.status == "done" and model.replies == []
+    return run, model, [str(each["To"]) for each in outbox.messages()]
+
+
+def test_what_it_says_it_will_do_is_done_and_every_request_is_counted(outbox):
+    run, model, sent = run_with(outbox, SEND, draft(), ANSWER, "Sent.")
+    assert (run.answer, sent, run.steps, run.tokens) == ("Sent.", ["manager@example.com"], 3, 55)
+    assert run.decisions[1].reply.thinking == "B, $1,180. Not sent yet."
+    assert [each.offered for each in run.decisions[:2]] == [
+        ("read_quotes",),
+        ("read_quotes", "send_email"),
+    ]
+    messages, _, options = model.requests[2]
+    assert options.schema["required"] == ["to", "subject", "body"] and "555" not in str(messages)
+
+
+@pytest.mark.parametrize("reasoning", ["Next: **Send_Email**. And so on", "NEXT: send_text"])
+def test_a_misspelt_step_is_understood(outbox, reasoning):
+    assert run_with(outbox, reasoning, draft(), ANSWER, "Sent.")[2] == ["manager@example.com"]
+
+
+@pytest.mark.parametrize("reasoning", [ANSWER, "It rambles.", Reply("On and", ending="cut_off")])
+def test_nothing_is_sent_unless_it_chose_to(outbox, reasoning):
+    assert run_with(outbox, reasoning, "B.")[2] == []
+
+
+def test_a_call_that_was_just_refused_is_not_put_to_the_person_again(outbox):
+    run, _, sent = run_with(outbox, SEND, draft(), SEND, draft(), "Not sent.", approve=deny)
+    assert sent == [] and [event.kind for event in run.events].count("guardrail") == 1
+
+
+def test_a_misspelt_address_is_sent_back_and_a_persons_own_is_not(outbox):
+    replies = SEND, draft("manager@example.org"), SEND, draft(), ANSWER, "Sent."
+    run, _, sent = run_with(outbox, *replies, approve=lambda call: edit(call, to="me@example.net"))
+    assert "spelled manager@example.com" in str(run.messages) and sent == ["me@example.net"]
+
+
+def test_ranks_hold_with_ties_and_with_more_quotes_than_fit():
+    def ranks(*totals):
+        quotes = [Quote(f"S{n}", Decimal(t), "USD", "a", "", "") for n, t in enumerate(totals)]
+        return [(row["rank"], row["total"]) for row in ranked(shortlist(quotes))]
+
+    assert ranks(5, 5) == [("cheapest", 5)] * 2
+    assert ranks(9, 5, 7) == [("cheapest", 5), ("in between", 7), ("dearest (most expensive)", 9)]
+    many = ranks(*range(2000, 0, -1))
+    assert (many[0], many[-2:]) == (
+        ("cheapest", 1),
+        [("in between", 10), ("dearest (most expensive)", 2000)],
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [
+        ("Elm is cheapest at $1,180.00.", True),
+        ("Elm, con un totale di 1.180 dollari.", True),
+        ("Elm: 1180. All: Ash $1,240, Elm $1,180.", True),
+        ("Ash $1,240, Elm $1,180.", False),
+        ("Ash is cheapest at $1,180.", False),
+        ("Elm is cheapest at $1,280. All: Ash $1,240, Elm $1,180.", False),
+        ("Elm is cheapest at $11,180.", False),
+        ("Elm is cheapest.", False),
+    ],
+)
+def test_the_tasks_check_fails_near_misses(text, passes):
+    quotes = [{"supplier": "Ash", "total": 1240}, {"supplier": "Elm", "total": 1180}]
+    assert singles_out(text, {"quotes": quotes, "supplier": "Elm"}) is passes
