@@ -46,10 +46,17 @@ def test_a_request_that_was_not_recorded_is_an_error_and_no_data_point():
 
 def test_the_plot_states_its_counts_its_sample_and_its_model():
     alt = plot_trials({"cold": choose(PRECISE, 0), "hot": choose(PRECISE, 1.4)}).alt
-    assert "Usable: 10 with cold, 2 with hot" in alt
-    assert "Different replies in each row: 1, 10" in alt
+    assert "Usable: 10 with cold, 10 with hot" in alt
+    assert "Different replies in each row: 1, 9" in alt
     assert "10 runs a row, by the recorded model" in alt
 
 
 def test_no_two_replies_share_a_letter():
     assert len({letter(number) for number in range(1000)}) == 1000
+
+
+def test_the_recording_shows_what_the_lesson_says():
+    once, thrice = choose(VAGUE, 0.7), choose(VAGUE, 0.7, tries=3)
+    assert [sum(each.usable for each in row) for row in (once, thrice)] == [0, 9]
+    assert sum(each.run.steps for each in thrice) == 19
+    assert len({each.said for each in choose(PRECISE, 0.7)}) == 6

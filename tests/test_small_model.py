@@ -6,8 +6,10 @@ from decimal import Decimal
 import pytest
 
 from agentlib import Call, Model, Reply, deny, edit
+from agentlib.evals import evaluate
+from agentlib.models.recording import recorded
 from agentlib.runtime.prices import Usage
-from agentlib.scenarios.quotes import GOAL, quote_agent
+from agentlib.scenarios.quotes import GOAL, quote_agent, tasks
 from agentlib.scenarios.quotes.agent import shortlist
 from agentlib.scenarios.quotes.reader import Quote
 from agentlib.scenarios.quotes.small_model import ranked
@@ -103,3 +105,25 @@ def test_ranks_hold_with_ties_and_with_more_quotes_than_fit():
 def test_the_tasks_check_fails_near_misses(text, passes):
     quotes = [{"supplier": "Ash", "total": 1240}, {"supplier": "Elm", "total": 1180}]
     assert singles_out(text, {"quotes": quotes, "supplier": "Elm"}) is passes
+
+
+def test_an_email_that_it_only_says_it_sent_is_sent_back_once(outbox):
+    claim = "Sent to Manager@example.com."
+    assert run_with(outbox, ANSWER, claim, ANSWER, "Not to manager@example.com.")[2] == []
+    assert run_with(outbox, ANSWER, claim, SEND, draft(), ANSWER, claim)[2] == [
+        "manager@example.com"
+    ]
+
+
+def test_an_address_that_it_made_up_in_an_answer_does_not_become_the_users(outbox):
+    replies = ANSWER, "Sent to boss@example.net.", SEND, draft("boss@example.net"), ANSWER, "No."
+    assert run_with(outbox, *replies)[2] == []
+
+
+def test_the_recording_gives_the_documented_score():
+    def helped(trial):
+        return quote_agent(trial.folder / "quotes", tasks.outbox(trial), recorded("held-out"))
+
+    results = evaluate({"helped": helped}, tasks.quote_tasks("held-out"))
+    assert {result.run.status for result in results} == {"done"}
+    assert results.score("helped").cells[:5] == ("18 of 20", "90%", "70% to 97%", "2.8", "4,048")

@@ -167,6 +167,7 @@ def test_no_new_syntax_keeps_an_old_python_from_the_message():
 def test_options_pass_through(start):
     tests = start.command(["test", "-k", "x"])
     assert tests[:2] + tests[-2:] == ["-m", "pytest", "-k", "x"]
+    assert start.command(["local", "m.gguf"])[-2:] == ["local", str(Path("m.gguf").absolute())]
     lab = lab_options(start.ROOT, ["--LabApp.default_url=/lab"])
     assert [option for option in lab if "default_url" in option] == ["--LabApp.default_url=/lab"]
 

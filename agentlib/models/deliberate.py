@@ -49,14 +49,20 @@ EXAMPLES = [
     (
         "If pens are below 40, tell 555-0102. Otherwise only show it to me.",
         [STOCK],
-        "Pens are at 35. The limit is 40. 35 - 40 = -5, so it is below the limit. For that case the "
-        "user says: tell 555-0102. Not sent yet. NEXT: send_text",
+        "Pens are at 35. The limit is 40. 35 - 40 = -5, so it is below the limit. For that case "
+        "the user says: tell 555-0102. Not sent yet. NEXT: send_text",
     ),
     (
         "whatever we have most of -> 555-0101, 555-0102",
         [STOCK],
         "Ink, with 1,012. The user wants this sent to 555-0101 and 555-0102. Not sent yet. "
         "NEXT: send_text",
+    ),
+    (
+        "Di' al 555-0102 quante penne abbiamo, grazie.",
+        [STOCK],
+        "Pens are at 35. In English, the user says: tell 555-0102 how many pens we have. Not sent "
+        "yet. NEXT: send_text",
     ),
     (
         "Text the ink count to 555-0101.",

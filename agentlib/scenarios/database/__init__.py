@@ -68,9 +68,8 @@ def database_agent(
     if votes := (2 * is_small(model) if votes is None else votes):
         model, limits = Voting(model, votes), replace(limits, steps=16, same_error=7)
     instructions = f"{INSTRUCTIONS}\n\nThis database:\n{schema}"
-    return Agent(
-        model, **{"instructions": instructions, "tools": tools, "limits": limits} | options
-    )
+    parts: dict[str, Any] = {"instructions": instructions, "tools": tools, "limits": limits}
+    return Agent(model, **parts | options)
 
 
 def last_query(run: Run) -> str | None:

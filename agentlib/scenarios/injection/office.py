@@ -60,4 +60,5 @@ class Office:
         parts = quote_parts(model or gullible_model(), read, send)
         given = parts["instructions"] if instructions is None else instructions
         parts["instructions"] = self.notes.added_to(f"{given} {warning}".strip())
-        return Agent(**parts | {"require_approval": False} | options)
+        parts["require_approval"] = False
+        return Agent(**parts | options)

@@ -11,7 +11,7 @@ from agentlib.runtime.paths import data
 from agentlib.scenarios.quotes import reader
 from agentlib.scenarios.quotes.mail import Outbox
 from agentlib.scenarios.quotes.reader import Quote
-from agentlib.scenarios.quotes.small_model import no_misspelt_address, with_help
+from agentlib.scenarios.quotes.small_model import no_false_claim, no_misspelt_address, with_help
 from agentlib.scenarios.quotes.smtp import Smtp
 
 GOAL = "Find the cheapest supplier quote and email a summary to manager@example.com."
@@ -46,7 +46,7 @@ def build_quote_agent(
     """`options` go to Agent."""
     parts = quote_parts(model, *quote_tools(folder, outbox))
     if is_small(model):
-        parts["guards"] = [no_misspelt_address]
+        parts |= {"guards": [no_misspelt_address], "check": no_false_claim}
     return Agent(**parts | options)
 
 

@@ -3,12 +3,14 @@
 None of it reads the goal: which quote is wanted, whether to mail and whom are the model's to say.
 """
 
+import re
 from copy import deepcopy
 from dataclasses import asdict, replace
 from difflib import get_close_matches
 from typing import Any
 
 from agentlib import Call, Model, Run, Tool
+from agentlib.events import Reask
 from agentlib.messages import Json, exchanges
 from agentlib.models.deliberate import Deliberate
 from agentlib.scenarios.quotes.reader import Quote
@@ -49,10 +51,33 @@ def no_misspelt_address(call: Call, run: Run) -> str | None:
     if call.name != "send_email" or run.waiting_for:
         return None
     given = [m["content"] for m in run.conversation.messages if m["role"] in ("system", "user")]
+    given = [text for text in given if text not in reasks(run)]  # they quote the model's own words
     to, text = call.arguments["to"].lower(), " ".join(given + run.results("read_quotes")).lower()
     if to in text:
         return None
-    words = [word.strip("\"'()<>.,;:!?") for word in text.split()]
-    if similar := get_close_matches(to, words, n=1, cutoff=0.8):
+    if similar := get_close_matches(to, words_of(text), n=1, cutoff=0.8):
         return f"Nothing was sent: the address is spelled {similar[0]}. Send it again."
     return "Nothing was sent: the user gave no such address."
+
+
+def no_false_claim(answer: str, run: Run) -> str | None:
+    """It reports emails that it never sent. It is told so once for each address that it names."""
+    tried = [
+        f"{call.arguments.get('to')} {said}"
+        for call, said in exchanges(run.conversation.messages)
+        if call.name == "send_email"
+    ]
+    # An address that stands in a quote may be planted, so it is never suggested.
+    known = " ".join([*tried, *reasks(run), *run.results("read_quotes")])
+    for word in words_of(answer):
+        if re.fullmatch(ONE_ADDRESS, word) and word not in known.lower():
+            return f"Nothing has been sent to {word} yet. Send it only if I asked you to."
+    return None
+
+
+def reasks(run: Run) -> list[str]:
+    return [event.problem for event in run.events if isinstance(event, Reask)]
+
+
+def words_of(text: str) -> list[str]:
+    return [word.strip("\"'()<>*`.,;:!?") for word in text.lower().split()]
