@@ -47,7 +47,7 @@ class ResponsesModel(LiveModel):
         if ending == "complete" and any(item.get("type") == "custom_tool_call" for item in output):
             ending = "call_as_text"  # no such tool was offered, so nothing could answer it
         return Reply(
-            "\n".join(read_text(item.get("content")) for item in answers),
+            "\n".join(read_text(item.get("content")) for item in answers).lstrip("\n"),
             calls,
             read_usage(response.get("usage"), "input_tokens", "output_tokens"),
             ending,

@@ -71,7 +71,8 @@ def build(
         from openai import AsyncOpenAI
 
         model = agents.OpenAIChatCompletionsModel("m", AsyncOpenAI(base_url=url, api_key="none"))
-        made = [agents.function_tool(each) for each in tools]
+        # Left alone, it tells the model that a tool failed, and not why.
+        made = [agents.function_tool(each, failure_error_function=tell) for each in tools]
         agent = agents.Agent(name="analyst", instructions=instructions, model=model, tools=made)
         return lambda question: agents.Runner.run_sync(agent, question)
     if library == "pydantic-ai":
@@ -91,6 +92,10 @@ def build(
         instructions=instructions,
         verbosity_level=smolagents.LogLevel.OFF,
     ).run
+
+
+def tell(context: object, error: Exception) -> str:
+    return f"Error: {error}"
 
 
 def retrying(function: Callable[..., str]) -> Callable[..., str]:

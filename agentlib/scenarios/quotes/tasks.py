@@ -7,7 +7,7 @@ import json
 import re
 from typing import Literal, TypeAlias
 
-from agentlib import Run
+from agentlib import Call, Run
 from agentlib.evals import Task, Trial, finished, waited
 from agentlib.messages import Json
 from agentlib.runtime.paths import data
@@ -32,7 +32,11 @@ def quote_task(row: Json) -> Task:
     }
     checks = [finished, waited, right_recipients, right_quote]
     about = row["name"], row["goal"], checks
-    return Task(*about, kind=row["kind"], files=files, facts=row, person=lambda call: True)
+    return Task(*about, kind=row["kind"], files=files, facts=row, person=always_yes)
+
+
+def always_yes(call: Call) -> bool:
+    return True
 
 
 def outbox(trial: Trial) -> Outbox:
