@@ -1,6 +1,8 @@
 """`pytest -m live` calls the model that AGENTLIB_MODEL names. A weak one may fail its task here;
 what is tested is that every run ends clearly and no lesson raises."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -52,7 +54,7 @@ Stepper(quote_agent(outbox=Outbox("outbox")), "Email the dearest quote to ada@ex
             press(stepper, "Next step")
         expect(stepper).to_contain_text("1315", timeout=SLOW)
         press(stepper, "To the end")
-        expect(stepper).to_contain_text("Waiting for live model")
+        expect(stepper).to_contain_text(re.compile(r"Waiting for \S+: \d+ s"))
         page.evaluate("window.jupyterapp.commands.execute('notebook:interrupt-kernel')")
         expect(stepper).to_contain_text("press Next step to carry the run on")
         press(stepper, "To the end")
