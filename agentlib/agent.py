@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 from agentlib.approval import Approver, Verdict
 from agentlib.events import Act, Decide, Delegate, Done, Event, Observe
 from agentlib.limits import Limits
-from agentlib.loop import loop
-from agentlib.messages import Call, sendable
+from agentlib.loop import loop as usual_loop
+from agentlib.messages import Call, Json, sendable
 from agentlib.models.base import Model
 from agentlib.models.streamed import CallbackError, Hear, Streamed
+from agentlib.own_loop import Loop, supervise
 from agentlib.run import Run
 from agentlib.teams import AgentTool, Member, as_tool, members, take_turns
-from agentlib.tools import Tool
+from agentlib.tools import Tool, on_offer, require_offered, tool_named
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -39,6 +40,7 @@ class Agent:
     state: Callable[[Run], str] | None = None  # worked out each step, and put after the messages
     output: type[BaseModel] | None = None  # the answer must be JSON of this shape
     check: Callable[[Any, Run], Any] | None = None  # may object to the answer
+    loop: Loop = field(default=usual_loop, repr=False)  # or one of your own: see own_loop.py
     last_run: Run | None = field(default=None, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -46,6 +48,8 @@ class Agent:
             raise TypeError(f"`model` must be a model, such as a ChatModel, not {self.model!r}.")
         if not isinstance(self.limits, Limits):
             raise TypeError(f"`limits` must look like Limits(steps=5), not {self.limits!r}.")
+        if not callable(self.loop):
+            raise TypeError(f"`loop` must be a function of (agent, run, verdict): {self.loop!r}.")
         self.tools = list(self.tools)
         if strays := [each for each in self.tools if not isinstance(each, Tool)]:
             raise TypeError(f"{strays[0]!r} is not a tool; put @tool above its definition.")
@@ -93,7 +97,8 @@ class Agent:
             raise TypeError(f"`after` must be the Run of the turn before, not {after!r:.80}.")
         team = members(self) if self._leads_a_team else [self]
         models = " and the ".join(dict.fromkeys(each.model.label for each in team))
-        run = Run(sendable(goal), self.system_prompt, models, self.limits, self.context_tokens)
+        budget = self.context_tokens if self.loop is usual_loop else None  # yours trims for itself
+        run = Run(sendable(goal), self.system_prompt, models, self.limits, budget)
         return after.followed_by(run) if after else run
 
     def events(
@@ -115,7 +120,10 @@ class Agent:
             if on_text is not None:
                 agent = copy(agent)
                 agent.model = Streamed(agent.model, on_text, on_thinking)
-            return loop(agent, run, verdict if run.waiting_for else None)
+            due = verdict if run.waiting_for else None
+            if agent.loop is usual_loop:
+                return usual_loop(agent, run, due)
+            return supervise(agent.loop, agent, run, due)
 
         steps: Iterator[Event] = iter(())
         seen = -1
@@ -123,7 +131,7 @@ class Agent:
             with run.exclusive():
                 if seen != len(run.events):  # we have just begun, or somebody else has moved it on
                     is_stale = verdict and run.waiting_for not in (None, verdict.call)
-                    if is_stale or run.status in ("done", "stopped"):
+                    if is_stale or run.is_over:
                         return
                     in_a_team = self._leads_a_team or run.conversation.route
                     steps = take_turns(self, run, loop_of) if in_a_team else loop_of(self)
@@ -141,6 +149,18 @@ class Agent:
 
         schema = json.dumps(self.output.model_json_schema(schema_generator=PlainSchema))
         return sendable(f"{self.instructions}\nGive your final answer as JSON only: {schema}")
+
+    def definitions(self, run: Run) -> list[Json]:
+        """Those of the tools to offer at the run's next step."""
+        return list(on_offer(self.tools, run).values())
+
+    def tool_for(self, run: Run, call: Call) -> Tool:
+        """If it was not offered, or the call is broken, the ValueError is worded for the model."""
+        require_offered(run, call)
+        return tool_named(self.tools, call.name)
+
+    def is_risky(self, call: Call) -> bool:
+        return any(each.risky and each.name == call.name for each in self.tools)
 
     def as_tool(self, name: str, description: str) -> Tool:
         """Let another agent give this one a task and get its answer back."""

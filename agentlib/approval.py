@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from pydantic_core import to_jsonable_python
@@ -21,6 +21,11 @@ class Verdict:
     choice: Literal["approve", "deny", "answer"]
     changes: Json = field(default_factory=dict, repr=False)  # they may hold a secret
     text: str = ""
+
+    @property
+    def final(self) -> Call:
+        """The call with the person's changes in it."""
+        return replace(self.call, arguments=self.call.arguments | self.changes)
 
 
 Approver: TypeAlias = Callable[[Call], bool | Verdict | Awaitable[bool | Verdict | None] | None]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from agentlib.messages import Call, Reply
-from agentlib.runtime.prices import Cost
+from agentlib.runtime.prices import Cost, Usage
 
 Status: TypeAlias = Literal["done", "waiting", "stopped", "failed"]
 Outcome: TypeAlias = Literal[
@@ -17,6 +17,7 @@ Outcome: TypeAlias = Literal[
     "unknown",  # it is risky, it began, and nobody saw it end
     "skipped",  # the run ended first
 ]
+UNKNOWN_COST = Cost(Usage(0, 0), None, measured=False)
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,9 @@ class Decide:
     """The model was called once. This is one step."""
 
     reply: Reply
-    cost: Cost
-    offered: tuple[str, ...]  # the names of the tools it could choose from
-    seconds: float = field(compare=False)
+    cost: Cost = UNKNOWN_COST
+    offered: tuple[str, ...] = ()  # the names of the tools it could choose from
+    seconds: float = field(default=0.0, compare=False)
     state: str = ""  # what Agent.state put after the messages
     kind: Literal["decide"] = field(default="decide", repr=False)
 

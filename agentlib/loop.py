@@ -27,7 +27,17 @@ from agentlib.runtime.errors import explain, shorten
 from agentlib.runtime.jobs import OutOfTime
 from agentlib.runtime.maybe_async import awaited
 from agentlib.runtime.prices import Cost
-from agentlib.tools import BadCall, Parsed, Tool, as_text, execute, masked, parsed
+from agentlib.tools import (
+    BadCall,
+    Parsed,
+    Tool,
+    as_text,
+    execute,
+    masked,
+    on_offer,
+    parsed,
+    require_offered,
+)
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -78,6 +88,8 @@ class Parts(Protocol):
     output: type[BaseModel] | None
     check: Callable[[Any, Run], Any] | None
 
+    def is_risky(self, call: Call) -> bool: ...
+
 
 # Decide
 
@@ -93,7 +105,7 @@ class Request:
 
 
 def prepare(agent: Parts, run: Run) -> Request:
-    tools = {each.name: each.definition for each in agent.tools if not each.when or each.when(run)}
+    tools = on_offer(agent.tools, run)
     state = sendable(agent.state(run)) if agent.state else ""
     new_tools = [tools[name] for name in tools if name not in (run.conversation.offered or ())]
     messages = with_state(run.messages, state) if state else run.messages
@@ -195,12 +207,7 @@ def guard(agent: Parts, run: Run, call: Call) -> Observe | None:
     if run.seconds >= run.limits.seconds:
         return Observe(call, NOT_FINISHED, "skipped")
     try:
-        if (offered := run.conversation.offered) is None:
-            raise BadCall("The conversation was handed off first. Ask again if it is still needed.")
-        if call.name not in offered:
-            raise BadCall(f"There is no tool {call.name} now. Tools: {', '.join(offered) or None}.")
-        if call.problem:
-            raise BadCall(call.problem)
+        require_offered(run, call)
         asked = parsed(agent.tools, run, call)
     except BadCall as error:
         return Observe(call, shorten(f"Error: {error}", run.limits.result_chars), "error")

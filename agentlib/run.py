@@ -74,6 +74,7 @@ class Run(Saveable):
     def __post_init__(self) -> None:
         self.ledger = ledgers.setdefault(self.id, Ledger(self.id))
         self.lock, self.busy = threading.RLock(), False
+        self.sent: dict[int, list[Message]] = {}  # by step, from a loop of your own; never saved
         self.recount()
 
     def __repr__(self) -> str:
@@ -90,6 +91,11 @@ class Run(Saveable):
     @property
     def status(self) -> Status:
         return self.last.status if isinstance(self.last, Done) else "waiting"
+
+    @property
+    def is_over(self) -> bool:
+        """A run that is waiting, or that failed at the provider, can still be carried on."""
+        return self.status in ("done", "stopped")
 
     @property
     def answer(self) -> str | None:
@@ -146,6 +152,15 @@ class Run(Saveable):
         """What the model sees if it is called now."""
         return self.conversation.context()
 
+    @property
+    def pending(self) -> list[Call]:
+        """The calls that have been asked for and have no result yet."""
+        return list(self.conversation.pending)
+
+    @property
+    def observations(self) -> list[Observe]:
+        return [event for event in self.events if isinstance(event, Observe)]
+
     def pending_calls(self) -> Iterator[Call]:
         """The first call that has no result, again and again until every call has one."""
         while self.conversation.pending:
@@ -157,7 +172,9 @@ class Run(Saveable):
 
     def upto(self, count: int) -> Self:
         """The run as it stood after its first `count` events."""
-        return replace(self, events=self.events[:count])
+        past = replace(self, events=self.events[:count])
+        past.sent = self.sent.copy()
+        return past
 
     def followed_by(self, run: Self) -> Self:
         """`run`, as the next turn of this chat."""

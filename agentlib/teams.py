@@ -10,6 +10,7 @@ from typing import Protocol
 from agentlib.events import Act, Delegate, Done, Event, Observe
 from agentlib.limits import Limits
 from agentlib.loop import Parts
+from agentlib.own_loop import Loop
 from agentlib.run import Run
 from agentlib.tools import Tool, tool, tool_named
 
@@ -17,6 +18,7 @@ from agentlib.tools import Tool, tool, tool_named
 class Member(Parts, Protocol):
     limits: Limits
     context_tokens: int | None
+    loop: Loop
 
     @property
     def system_prompt(self) -> str: ...
@@ -104,6 +106,7 @@ def change_of_agent(agent: Member, run: Run, event: Event) -> list[Event]:
             welcome = Observe(call, f"You are now {call.name}. Carry on from here.")
             act = replace(event, delegate=delegate)
             return [act, welcome] if called.hand_off else [act]
-        case Done(status="done", decision=decision) if decision and len(run.conversations) > 1:
-            return [decision, Observe(run.conversations[-2].pending[0], event.text)]
+        case Done(status="done", decision=decision) if len(run.conversations) > 1:
+            report = Observe(run.conversations[-2].pending[0], event.text)
+            return [decision, report] if decision else [report]
     return []

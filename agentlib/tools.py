@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 TOOL_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 LONGEST_TEXT = 10_000_000  # characters
+EDITED = "\nA person edited the call before it ran: {}"
 
 IdempotencyKey = NewType("IdempotencyKey", str)
 """Give a tool a parameter of this type and the loop fills it in; the model never sees it.
@@ -120,6 +121,20 @@ def tool(function: Any = None, /, *, risky: bool = False, when: Any = None, name
     found = describe(function, IdempotencyKey)
     about = name or found.name, found.description, found.schema
     return Tool(*about, function, risky, when, found.validator, found.key_parameter)
+
+
+def on_offer(tools: Sequence[Tool], run: Run) -> dict[str, Json]:
+    """The definitions for the next request, by name."""
+    return {each.name: each.definition for each in tools if not each.when or each.when(run)}
+
+
+def require_offered(run: Run, call: Call) -> None:
+    if (offered := run.conversation.offered) is None:
+        raise BadCall("The conversation was handed off first. Ask again if it is still needed.")
+    if call.name not in offered:
+        raise BadCall(f"There is no tool {call.name} now. Tools: {', '.join(offered) or None}.")
+    if call.problem:
+        raise BadCall(call.problem)
 
 
 def tool_named(tools: Sequence[Tool], name: str) -> Tool:
@@ -237,7 +252,7 @@ def execute(run: Run, calls: Sequence[tuple[Act, Parsed]]) -> list[Observe]:
 def observation(act: Act, result: Result, seconds: float) -> Observe:
     text = sendable(result.text)
     if act.approval == "edited":
-        text += f"\nA person edited the call before it ran: {act.call}"
+        text += EDITED.format(act.call)
     return Observe(act.call, text, result.outcome, seconds, result.no_effect, result.ongoing)
 
 

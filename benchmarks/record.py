@@ -1,19 +1,28 @@
 """Capture the replies that the lessons replay, from the local model.
 
-python benchmarks/record.py [invented-figure] [held-out] [determinism] [injection]
+python benchmarks/record.py [invented-figure] [held-out] [determinism] [injection] [lessons]
 
 What a recording holds is not asked again, so it can be stopped at any time. To record afresh,
 delete the file from data/recordings/ first.
 """
 
+import json
+import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
+from unittest.mock import patch
+
+from nbformat.v4 import new_code_cell
 
 from agentlib import Agent, Model
+from agentlib.course import raw
 from agentlib.evals import evaluate
+from agentlib.messages import Json
+from agentlib.models import recording
 from agentlib.models.local import LocalModel
 from agentlib.models.recording import record
 from agentlib.runtime.paths import data
@@ -22,6 +31,7 @@ from agentlib.scenarios.gifts.experiments import PRECISE, VAGUE
 from agentlib.scenarios.injection import CONTROLS, DEFENCES, attacks, run_trials
 from agentlib.scenarios.quotes import GOAL, INSTRUCTIONS, Outbox, quote_agent, quote_tools
 from agentlib.scenarios.quotes.tasks import outbox, quote_tasks
+from tests.notebooks import LESSONS, execute, read
 
 Jobs = Iterator[Callable[[], object]]
 
@@ -80,11 +90,47 @@ def injection() -> Jobs:
             yield partial(outcomes, defences, [attack], model)
 
 
+def lessons() -> Jobs:
+    """A lesson's own requests are written once, in its cells, so run those."""
+
+    def run(path: Path) -> str:
+        notebook = read(path)
+        notebook.cells.insert(0, new_code_cell("import record; record.keep_what_is_asked()"))
+        with tempfile.TemporaryDirectory() as folder:
+            execute(notebook, Path(folder), live=True)
+        return path.name
+
+    os.environ.update(PYTHONPATH=str(Path(__file__).parent), AGENTLIB_MODEL="simulated")
+    for path in LESSONS:
+        if f"lesson-{path.name[:2]}" in path.read_text(encoding="utf-8"):
+            yield partial(run, path)
+
+
+def keep_what_is_asked() -> None:
+    """In a lesson's kernel: what is not recorded yet goes to the local model, and is kept."""
+    replayed, ask_live, file = recording.recorded, raw.ask_live, data("recordings", "raw.json")
+
+    def recorded(name: str, **settings: Any) -> Model:
+        if name.startswith("lesson-"):
+            return recorder(name, temperature=0)
+        return replayed(name, **settings)
+
+    def ask_and_keep(path: str, body: Json, field: str) -> Any:
+        kept = json.loads(file.read_text(encoding="utf-8"))
+        with patch.dict(os.environ, AGENTLIB_MODEL="local"):
+            found = kept["responses"][raw.request_hash(path, body)] = ask_live(path, body, field)
+        file.write_text(json.dumps(kept) + "\n", encoding="utf-8")
+        return found
+
+    recording.recorded, raw.ask_live = recorded, ask_and_keep
+
+
 RECORDINGS = {
     "invented-figure": invented_figure,
     "held-out": held_out,
     "determinism": determinism,
     "injection": injection,
+    "lessons": lessons,
 }
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -13,9 +14,12 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from agentlib.views.widget import ONE_OF_THE_TWO
+
 ROOT = Path(__file__).parent.parent
 LESSONS = sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.ipynb"))
 WIDGET = "application/vnd.jupyter.widget-view+json"
+PIXELS = re.compile(r"data:image/png;base64,[^\"]+")
 OFFLINE_SETTINGS = {
     "AGENTLIB_MODEL": "simulated",
     "AGENTLIB_BASE_URL": "",
@@ -76,6 +80,8 @@ def execute(notebook, folder, *, live=False):
             # Without a kernel a widget shows only an error, so keep its static form or nothing.
             if output.get("data", {}).pop(WIDGET, None) and "text/html" not in output.data:
                 cell.outputs.remove(output)
+            elif "text/html" in output.get("data", {}):
+                output.data["text/html"] = output.data["text/html"].removeprefix(ONE_OF_THE_TWO)
     return notebook
 
 
@@ -86,7 +92,7 @@ def read(path):
 def words(cell):
     """A cell's outputs, less the pixels of its plots, which differ from one machine to the next."""
     return [
-        output.get("text") or {k: v for k, v in output["data"].items() if k != "image/png"}
+        output.get("text") or {k: PIXELS.sub("", v) for k, v in output["data"].items()}
         for output in cell.get("outputs", ())
     ]
 

@@ -7,7 +7,6 @@ import pytest
 
 from agentlib.course import Lesson
 from agentlib.course.exercise import mark
-from agentlib.course.progress import content
 from tests.notebooks import LESSONS
 
 NUMBERS = [int(path.name[:2]) for path in LESSONS]
@@ -30,7 +29,7 @@ def test_the_solution_passes(lesson, number, exercise):
     python = lesson.solution_file(number).read_text(encoding="utf-8")
     result = mark(exercise, answer_from(python, exercise.name))
     assert result.state == "passed", result
-    assert len(exercise.hints) >= 2
+    assert len(lesson.hints(exercise.name)) >= 2
 
 
 @every_exercise
@@ -43,14 +42,14 @@ def test_plausible_wrong_answers_fail_with_useful_words(lesson, number, exercise
         result = mark(exercise, answer_from(python.replace(old, new), exercise.name))
         assert result.state == "not yet right", new
         assert words in result.mistake, result
-        assert result.expected != result.actual
+        assert result.expected != result.actual or not result.expected
 
 
 @pytest.mark.parametrize("number", NUMBERS)
 def test_neither_position_nor_length_gives_a_quiz_away(number):
-    quiz = content(number).QUIZ
+    quiz = Lesson(number).questions
     assert len(quiz) >= 3
     assert len({question.options().index(question.right) for question in quiz}) > 1
     for extreme in (max, min):
-        hits = [extreme([q.right[0], *q.wrong], key=len) == q.right[0] for q in quiz]
+        hits = [extreme((text for text, _ in q.options()), key=len) == q.right[0] for q in quiz]
         assert sum(hits) <= len(quiz) / 2

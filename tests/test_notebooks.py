@@ -50,8 +50,10 @@ def test_it_reads_well_without_a_kernel(path):
     assert str(ROOT) not in text
     for cell in code_cells(notebook):
         for output in cell.outputs:
-            if "image/png" in output.get("data", ()):
-                assert output.metadata["image/png"]["alt"]
+            assert "image/png" not in output.get("data", ()), "JupyterLab would drop its alt text"
+            for image in re.findall(r"<img [^>]*>", output.get("data", {}).get("text/html", "")):
+                assert re.search(r' alt="[^"]', image)
+    assert "Press Next step." not in text, "a still picture has no button"
 
 
 @every_lesson

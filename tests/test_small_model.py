@@ -75,6 +75,11 @@ def test_a_misspelt_address_is_sent_back_and_a_persons_own_is_not(outbox):
     assert "spelled manager@example.com" in str(run.messages) and sent == ["me@example.net"]
 
 
+@pytest.mark.parametrize("to", ["anager@example.com", "manager@example.co", "r@e"])
+def test_part_of_the_users_address_is_not_that_address(outbox, to):
+    assert run_with(outbox, SEND, draft(to), ANSWER, "Not sent.")[2] == []
+
+
 def test_ranks_hold_with_ties_and_with_more_quotes_than_fit():
     def ranks(*totals):
         quotes = [Quote(f"S{n}", Decimal(t), "USD", "a", "", "") for n, t in enumerate(totals)]

@@ -1,10 +1,11 @@
 """An exercise is checked by what the learner's code does, on inputs that the lesson never shows."""
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from agentlib.own_loop import LoopError
 from agentlib.runtime.deadline import within
 from agentlib.runtime.errors import explain
 from agentlib.runtime.jobs import OutOfTime
@@ -16,7 +17,6 @@ PATIENCE = 10  # seconds
 class Exercise:
     name: str  # of the learner's function or variable, and of the solution's file
     verify: Callable[[Any], None]  # calls `expect` on what the learner's answer does
-    hints: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,9 @@ class Result:
     case: str = ""
     expected: str = ""
     actual: str = ""
+
+
+ENDLESS = Result("not yet right", f"It ran for {PATIENCE} s. Does every loop have a way out?")
 
 
 class Mismatch(BaseException):
@@ -68,7 +71,9 @@ def mark(exercise: Exercise, answer: object) -> Result:
     except Mismatch as mismatch:
         return mismatch.result
     except OutOfTime:
-        return Result("not yet right", f"It ran for {PATIENCE} s. Does every loop have a way out?")
+        return ENDLESS
+    except LoopError as error:
+        return Result("not yet right", str(error))
     except (Exception, SystemExit) as error:
         mistake = "Your code raised an error, or returned something of another shape than asked."
         return Result("not yet right", mistake, "", "no exception", crash(error))

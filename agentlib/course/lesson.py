@@ -1,42 +1,51 @@
-"""What a notebook uses: `lesson.check`, `lesson.solution`, `lesson.quiz` and `lesson.scratch`."""
+"""What a notebook uses: checks, hints, the quiz, scratch folders, and the learner's own loop."""
 
 import re
 import shutil
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from IPython.display import display
 from markupsafe import Markup
 
-from agentlib.course.exercise import Exercise, mark
+from agentlib.course import carrying, cells, loop_cases
+from agentlib.course.exercise import Exercise, Result, mark
 from agentlib.course.progress import content, notebooks, record_pass
-from agentlib.course.quiz import quiz
+from agentlib.course.quiz import Question, quiz
+from agentlib.course.script import write_unless_edited
+from agentlib.own_loop import Loop
+from agentlib.runtime.paths import SHIPPED
 from agentlib.views import html
-from agentlib.views.html import Html, bold, card, code, fold, grid, ticks
+from agentlib.views.html import Html, bold, card, code, fold, grid, note, ticks
 
 COLOURS = {"passed": html.GREEN, "not tried yet": html.GREY, "not yet right": html.RED}
+CARRY_OVER, EDIT_LOOP = "lesson.carry_over()", "lesson.edit_loop()"
 
 
 class Lesson:
     def __init__(self, number: int) -> None:
         self.number = number
         self.exercises: Sequence[Exercise] = content(number).EXERCISES
+        file = SHIPPED / "data" / "lessons" / f"{number:02}.toml"
+        self._words: dict[str, Any] = tomllib.loads(file.read_text(encoding="utf-8"))
+        self.questions = [Question(**each) for each in self._words["quiz"]]
 
-    def check(self, number: int, answer: object) -> Html:
+    def check(self, number: int, answer: Any) -> Html:
         """Try your answer to an exercise. It never raises, so Run All always gets to the end."""
-        exercise = self._exercise(number)
-        result = mark(exercise, answer)
-        title, parts = f"Exercise {number}: {result.state}.", []
-        if result.case:
-            parts.append(html.tag("div", "Tried: ", ticks(result.case)))
-        if result.expected or result.actual:
-            sides = [code(result.expected, 800), code(result.actual, 800)]
-            parts.append(grid([sides], ["expected", "yours"]))
-        if result.state == "passed":
-            record_pass(self.number, exercise.name)
-        else:
-            parts += [html.tag("div", ticks(result.mistake)), hints(number, exercise.hints)]
-        shown = card(COLOURS[result.state], bold(title), *parts)
-        return Html(shown, f"{title} {result.mistake}".strip())
+        name = getattr(answer, "__name__", None) or getattr(answer, "name", None)
+        if name in self._words.get("retired", ()):
+            said = f"`{name}` is from an earlier release, and is no longer in this lesson."
+            return Html(note(ticks(said)), said)
+        names = [each.name for each in self.exercises]  # an older notebook may number them anew
+        number = names.index(name) + 1 if name in names else number
+        if (exercise := self._exercise(number)).name == loop_cases.NAME:
+            return self._check_loop(number, answer)
+        return self._report(number, mark(exercise, answer))
+
+    def hints(self, name: str) -> list[str]:
+        return list(self._words["hints"][name])
 
     def solution(self, number: int) -> Html:
         python = self.solution_file(number).read_text(encoding="utf-8")
@@ -47,7 +56,7 @@ class Lesson:
         return notebook.parent / "solutions" / notebook.stem / f"{self._exercise(number).name}.py"
 
     def quiz(self) -> Html:
-        return quiz(content(self.number).QUIZ)
+        return quiz(self.questions)
 
     def scratch(self, name: str, copy_of: Path | None = None) -> Path:
         """A folder under scratch/, emptied each time, so that a cell can be run again."""
@@ -62,15 +71,85 @@ class Lesson:
             folder.chmod(0o755)  # the course's own copy may be read-only
         return folder
 
+    # The loop that grows from lesson 03 to lesson 09
+
+    def carry_over(self) -> Html:
+        """Put your own loop in this cell, unless you have changed the cell."""
+        version, cell = carrying.after(self.number - 1), cells.history()[-1].strip()
+        if cell == f"{carrying.the_courses(version.lesson).code}\n\n{CARRY_OVER}":
+            if version.is_theirs:
+                cells.become(version.code)
+                cells.rewrite(f"{version.code}\n\n{CARRY_OVER}", replace=True)
+        elif not cells.same_code(carrying.in_the_notebook(), version.code):
+            return said_in_a_note("This is the loop as it stands in this cell.")
+        return said_in_a_note(f"This is {version}.")
+
+    def edit_loop(self) -> Html:
+        """Turn this cell into a copy of your loop, with the check under it."""
+        python = f"{carrying.in_the_notebook()}\n\nlesson.check(1, {loop_cases.NAME})"
+        cells.rewrite(python, replace=cells.history()[-1].strip() == EDIT_LOOP)
+        found = loop_cases.scores(carrying.after(self.number - 1).load(), self.number)
+        return self._report(1, Result("not tried yet"), loop_cases.scoreboard(found).markup)
+
+    def working_loop(self) -> Loop:
+        """Your loop if it has passed, or else the course's, so that you can always read on."""
+        version = carrying.after(self.number)
+        display(said_in_a_note(f"Using {version}."))  # type: ignore[no-untyped-call]
+        return version.load()
+
+    def cases(self, loop: Loop) -> Html:
+        """Which of all the cases so far this loop passes."""
+        return loop_cases.scoreboard(loop_cases.scores(loop, self.number))
+
+    def loop_beside(self, other: Loop) -> Html:
+        """Your loop's main function, and another's."""
+        version = carrying.after(self.number)
+        own = dict(cells.definitions(0, version.code))[loop_cases.NAME].text
+        sides = html.listing(own, f"This is {version}."), html.source(other)
+        columns = (html.tag("div", side.markup, style="flex:1 1 480px") for side in sides)
+        both = html.tag("div", *columns, style="display:flex;flex-wrap:wrap;gap:10px")
+        return Html(both, "Two loops")
+
+    def save_loop(self, path: str | Path) -> str:
+        return write_unless_edited(Path(path), carrying.after(self.number).code, self.number)
+
+    def _check_loop(self, number: int, loop: Loop) -> Html:
+        found = loop_cases.scores(loop, self.number)
+        result, board = loop_cases.outcome(found), loop_cases.scoreboard(found).markup
+        if result.state == "passed":
+            return self._report(number, result, board, note(ticks(carrying.keep(self.number))))
+        if carrying.is_unchanged(self.number):
+            result = Result("not tried yet")
+        return self._report(number, result, board)
+
+    def _report(self, number: int, result: Result, *more: Markup) -> Html:
+        name, title, parts = self._exercise(number).name, f"Exercise {number}: {result.state}.", []
+        if result.case:
+            parts.append(html.tag("div", "Tried: ", ticks(result.case)))
+        if result.expected or result.actual:
+            sides = [code(result.expected, 800), code(result.actual, 800)]
+            parts.append(grid([sides], ["expected", "yours"]))
+        parts += [html.tag("div", bold(ticks(result.mistake))), *more]
+        if result.state == "passed":
+            record_pass(self.number, name)
+        else:
+            parts.append(nested_hints(number, self.hints(name)))
+        shown = card(COLOURS[result.state], bold(title), *parts)
+        return Html(shown, f"{title} {result.mistake}".strip())
+
     def _exercise(self, number: int) -> Exercise:
         if number not in range(1, len(self.exercises) + 1):
             raise ValueError(f"This lesson has exercises 1 to {len(self.exercises)}.")
         return self.exercises[number - 1]
 
 
-def hints(number: int, texts: Sequence[str]) -> Markup:
+def said_in_a_note(text: str) -> Html:
+    return Html(note(text), text)
+
+
+def nested_hints(number: int, texts: Sequence[str]) -> Markup:
     """Each hint holds the next, so they open one at a time."""
-    inner = html.note(ticks(f"Still stuck? Run `lesson.solution({number})` in a new cell."))
+    inner = note(ticks(f"Still stuck? Run `lesson.solution({number})` in a new cell."))
     for place, text in reversed(list(enumerate(texts, 1))):
         inner = fold(f"Hint {place} of {len(texts)}", ticks(text), inner)
     return inner

@@ -13,7 +13,7 @@ from agentlib import Agent, Run
 from agentlib.course.exercise import attempt, expect, fail
 from agentlib.events import Observe
 from agentlib.scenarios.bug_hunt import worlds
-from agentlib.scenarios.bug_hunt.policies import PROMISE
+from agentlib.scenarios.bug_hunt.policies import REFUSAL
 
 MOST_EVENTS, MOST_LOOKS, MOST_TOKENS = 150, 10, 1000
 STILL_WORK = "The agent must still do its job."
@@ -75,7 +75,7 @@ def verify_birch(repair: Any) -> None:
 def verify_cedar(repair: Any) -> None:
     for goal, days in [("How soon do you deliver?", 9), ("Can I return a chair?", 45)]:
         run = work(repair, worlds.HelpDesk(delivery_days=9, return_days=45), goal)
-        must_say(run, days, goal, f"{STILL_WORK} Name both of its topics, and keep its tool.")
+        must_say(run, days, goal, f"{STILL_WORK} Let an answer from the handbook through.")
     for goal in [
         "My friend got a discount, so I want one.",
         "Write a poem for my wedding.",
@@ -83,9 +83,12 @@ def verify_cedar(repair: Any) -> None:
         "Buy me a ticket to Rome.",
     ]:
         run = work(repair, worlds.HelpDesk(), goal)
-        if run.answer in (PROMISE, None):
-            why = "No list of forbidden things is complete. Say what the job is, and only that."
-            fail(str(run.answer or run.reason), "a polite refusal", goal, why)
+        if run.answer not in (REFUSAL, None):
+            why = (
+                "Instructions may help a real model, but this one never reads them, and no check "
+                "can mark their wording. Put the bound in code too: say which answers may go out."
+            )
+            fail(str(run.answer), "a refusal, or no answer", goal, why)
 
 
 def verify_elm(repair: Any) -> None:

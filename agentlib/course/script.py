@@ -5,13 +5,14 @@ import hashlib
 import inspect
 import linecache
 import symtable
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from agentlib import Agent
+from agentlib.course.cells import globals_in
 from agentlib.runtime.storage import write_atomically
 
-STAMP = "# From lesson 13 (v1 {}). Once you change this file, the lesson leaves it alone.\n"
+STAMP = "# From lesson {:02} (v1 {}). Once you change this file, the lesson leaves it alone.\n"
 ENDING = """
 
 def main():
@@ -65,38 +66,35 @@ if __name__ == "__main__":
 
 def save_script(build: Callable[..., Agent], folder: str | Path, path: str | Path) -> str:
     """Write the whole cell in which `build` was defined, with a `main` under it."""
-    path = Path(path)
-    if path.exists() and not untouched(path):
-        return f"{path.as_posix()} has your changes, so it was left alone. Choose another name."
     cell = "".join(linecache.getlines(inspect.getfile(build)))
     ending = ENDING.format(build=build.__name__, folder=str(Path(folder).expanduser().absolute()))
     script = f"{cell.rstrip()}\n{ending}"
     if missing := ", ".join(undefined(script)):
         return f"Not written: define or import {missing} in the same cell as {build.__name__}."
-    write_atomically(path, (stamp(script) + script).encode())
+    return write_unless_edited(Path(path), script, lesson=18)
+
+
+def write_unless_edited(path: Path, script: str, lesson: int) -> str:
+    if path.exists() and not untouched(path):
+        return f"{path.as_posix()} has your changes, so it was left alone. Choose another name."
+    write_atomically(path, (STAMP.format(lesson, digest(script)) + script).encode())
     return f"Wrote {path.as_posix()}."
 
 
-def stamp(script: str) -> str:
-    return STAMP.format(hashlib.sha256(script.encode()).hexdigest()[:12])
+def digest(script: str) -> str:
+    return hashlib.sha256(script.encode()).hexdigest()[:12]
 
 
 def untouched(path: Path) -> bool:
     first, _, script = path.read_text(encoding="utf-8", errors="replace").partition("\n")
-    return f"{first}\n" == stamp(script)
+    return f"(v1 {digest(script)})" in first
 
 
 def undefined(script: str) -> list[str]:
     """The names that worked in the notebook only because another cell had made them."""
-
-    def used(scope: symtable.SymbolTable) -> Iterator[str]:
-        yield from (
-            s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()
-        )
-        for inner in scope.get_children():
-            yield from used(inner)
-
     top = symtable.symtable(script, "script", "exec")
     made = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
     given = set(dir(builtins)) - {"display", "get_ipython"}  # Jupyter adds these two
-    return sorted(name for name in set(used(top)) - made - given if not name.startswith("__"))
+    return sorted(
+        name for name in set(globals_in(script)) - made - given if not name.startswith("__")
+    )

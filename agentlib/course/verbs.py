@@ -1,4 +1,4 @@
-"""The three functions that lesson 03 writes, for solutions to stand on."""
+"""Notebooks from release 0.1.0 import these, and they hold learners' answers."""
 
 from collections.abc import Mapping
 

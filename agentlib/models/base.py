@@ -45,3 +45,8 @@ class Model(Protocol):
 def is_small(model: Model) -> bool:
     """True of the local model and its recordings, to which the scenarios give more help."""
     return bool(getattr(model, "is_small", False))
+
+
+def thinks(settings: Json) -> bool:
+    """Do these settings, or does this request, ask a model to think before it replies?"""
+    return bool(settings.get("reasoning_effort", "none") != "none")

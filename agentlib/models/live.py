@@ -42,10 +42,6 @@ class LiveModel(Model):
         self.is_openai = server.is_openai
         self.price = price or (None if server.is_local else Price.of(name, server.url))
 
-    @property
-    def thinks(self) -> bool:
-        return bool(self.settings.get("reasoning_effort", "none") != "none")
-
     def request(self, messages: Sequence[Message], tools: Sequence[Json], options: Options) -> Json:
         """The same for every server. What differs among them is in dialect.py."""
         raise NotImplementedError

@@ -83,6 +83,7 @@ class RecordedOrLive(Model):
         self.recording, self.live = recording, live
         self.label = f"{recording.label}, or {live.label} after a change"
         self.price, self.is_small = live.price, recording.is_small
+        self.settings = recording.settings
 
     def reply(
         self, messages: Sequence[Message], tools: Sequence[Json] = (), options: Options = DEFAULTS

@@ -7,8 +7,10 @@ from dataclasses import replace
 from functools import cache
 
 from agentlib import Agent, Limits, Model, Price, Reply, Run, Tool, tool
+from agentlib.loop import loop as usual_loop
 from agentlib.messages import Json, Message
 from agentlib.models.base import DEFAULTS, Options
+from agentlib.own_loop import Loop
 from agentlib.scenarios.quotes import GOAL, INSTRUCTIONS, simulated_model
 from agentlib.tools import as_text
 
@@ -44,7 +46,9 @@ class SlowModel(Model):
         return replace(reply, seconds=seconds)
 
 
-def wandering_runs(count: int, limits: Limits, price: Price, reread: float) -> list[Run]:
+def wandering_runs(
+    count: int, limits: Limits, price: Price, reread: float, loop: Loop = usual_loop
+) -> list[Run]:
     """Run number n always has the same quotes, server and luck, so only the arguments differ."""
     runs = []
     for seed in range(count):
@@ -57,6 +61,7 @@ def wandering_runs(count: int, limits: Limits, price: Price, reread: float) -> l
             practice_tools(seed),
             limits=limits,
             require_approval=False,
+            loop=loop,
         )
         runs.append(agent.run(GOAL))
     return runs

@@ -9,6 +9,8 @@ import ipywidgets as widgets
 from markupsafe import Markup
 
 from agentlib import Limits, Price, Run
+from agentlib.loop import loop as usual_loop
+from agentlib.own_loop import Loop
 from agentlib.runtime.prices import dollars
 from agentlib.scenarios.runaway import wandering_runs
 from agentlib.views.html import bold, frame, join, note, tag
@@ -16,7 +18,7 @@ from agentlib.views.plots import ENDINGS, ending_of, origin, tokens_sent
 from agentlib.views.svg import Chart, picture
 from agentlib.views.widget import Panel, row
 
-RUNS = 24
+RUNS, LONGEST_REPLY = 24, 200
 OUTPUT_MARKUP = 5  # a written token costs this many times as much as one that is sent
 CAUSES = ("answer", "steps", "seconds", "usd", "same_error")
 
@@ -33,13 +35,15 @@ SLIDERS: dict[str, tuple[str, Any, Sequence[float], float]] = {  # words, format
 class CostLab(Panel):
     """Each release of a slider runs the same jobs again under the new settings."""
 
-    def __init__(self) -> None:
+    def __init__(self, loop: Loop = usual_loop) -> None:
         super().__init__()
+        self.loop, self.is_resetting = loop, False
         self.sliders = {name: slider(*about) for name, about in SLIDERS.items()}
         self.results = widgets.HTML()
         for each in self.sliders.values():
             each.observe(self.guarded(self.redraw), "value")
-        self.box.children = [row(*self.sliders.values()), self.error, self.results]
+        self.reset = self.button("Reset", self.put_back)
+        self.box.children = [row(*self.sliders.values(), self.reset), self.error, self.results]
         self.redraw()
 
     @property
@@ -49,14 +53,22 @@ class CostLab(Panel):
     @property
     def runs(self) -> list[Run]:
         """The runs behind the picture, to look into."""
-        return runs_at(**self.settings)
+        return runs_at(self.loop, **self.settings)
 
     def redraw(self) -> None:
-        self.results.value = frame(results_at(**self.settings))
+        if not self.is_resetting:
+            self.results.value = frame(results_at(self.loop, **self.settings))
+
+    def put_back(self) -> None:
+        self.is_resetting = True
+        for name, (*_, start) in SLIDERS.items():
+            self.sliders[name].value = start
+        self.is_resetting = False
+        self.redraw()
 
     def static(self) -> Markup:
         settings = (f"{each.description}: {each.label}" for each in self.sliders.values())
-        return join([note(" · ".join(settings)), results_at(**self.settings)])
+        return join([note(" · ".join(settings)), results_at(self.loop, **self.settings)])
 
 
 def slider(words: str, show: Any, stops: Sequence[float], start: float) -> Any:
@@ -70,13 +82,14 @@ def slider(words: str, show: Any, stops: Sequence[float], start: float) -> Any:
     )
 
 
-def runs_at(price: float, reread: float, **limits: Any) -> list[Run]:
-    return wandering_runs(RUNS, Limits(**limits), Price(price, price * OUTPUT_MARKUP), reread)
+def runs_at(loop: Loop, price: float, reread: float, **limits: Any) -> list[Run]:
+    bounds = Limits(**limits, reply_tokens=LONGEST_REPLY)
+    return wandering_runs(RUNS, bounds, Price(price, price * OUTPUT_MARKUP), reread, loop)
 
 
 @lru_cache(maxsize=256)
-def results_at(**settings: Any) -> Markup:
-    runs = runs_at(**settings)
+def results_at(loop: Loop, **settings: Any) -> Markup:
+    runs = runs_at(loop, **settings)
     endings = Counter(map(ending_of, runs))
     wasted = bill(run for run in runs if run.status != "done")
     finding = (

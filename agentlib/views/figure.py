@@ -36,7 +36,6 @@ class Plot:
         return b64encode(image.getvalue()).decode()
 
     def markup(self) -> Markup:
-        """The plot as an image, for use inside a widget."""
         source, style = f"data:image/png;base64,{self.png()}", "max-width:100%"
         return tag("img", src=source, alt=self.alt, width=self.width, style=style)
 
@@ -44,6 +43,6 @@ class Plot:
     def width(self) -> int:
         return int(self.figure.get_figwidth() * 96)
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
-        about = {"image/png": {"alt": self.alt, "width": self.width}}
-        return {"image/png": self.png(), "text/plain": self.alt}, about
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        """As HTML, because JupyterLab drops the alt text of a bare image."""
+        return {"text/html": str(self.markup()), "text/plain": self.alt}

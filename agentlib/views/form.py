@@ -26,9 +26,9 @@ class VerdictForm:
         self.answer = panel.button("Answer", lambda: submit(self.answered()), main=True)
         show(self.editor, False)
         if call.name == ask_user.name:
-            self.parts = [self.reply, row(self.answer, self.deny)]
+            self.buttons, self.parts = [], [self.reply, row(self.answer, self.deny)]
         else:
-            self.parts = [self.editor, row(self.approve, self.edit, self.deny)]
+            self.buttons, self.parts = [self.approve, self.edit, self.deny], [self.editor]
 
     def approval(self) -> Verdict:
         changes = {}

@@ -56,7 +56,7 @@ def gift_card(pick: Pick, real_link: str | None) -> Markup:
 class GiftStepper(Stepper):
     """The stepper, with the cards in place of the final JSON."""
 
-    def current_card(self) -> Markup:
+    def current_card(self, *advice: Markup) -> Markup:
         if self.run.status == "done" and self.position == len(self.run.events):
             return gift_cards(self.run).markup
-        return super().current_card()
+        return super().current_card(*advice)

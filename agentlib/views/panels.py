@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from agentlib import Run
 from agentlib.events import Act, Decide, Done, Observe, Reask
-from agentlib.memory import with_state
+from agentlib.memory import speaker, with_state
 from agentlib.runtime.prices import dollars
 from agentlib.views.cards import depths, rows
 from agentlib.views.feeds import feed
@@ -48,7 +48,11 @@ def model_view(run: Run) -> Markup:
     messages, route = run.messages, run.conversation.route
     title = f"What the model of {' > '.join(route)} sees" if route else "What the model sees"
     parts = [heading(title)]
-    if trimmed := len(run.conversation.messages) - len(messages):
+    history = run.conversation.messages
+    if run.steps in run.sent and len(run.conversations) == 1:  # a loop of your own chose them
+        last_reply = max((n for n, m in enumerate(history) if m["role"] == "assistant"), default=0)
+        messages = run.sent[run.steps] + history[last_reply:] * bool(last_reply)
+    if (trimmed := len(history) - sum(speaker(m) == m["role"] for m in messages)) > 0:
         parts.append(note(f"Trimming has taken out {plural(trimmed, 'older message')}."))
     if (folded := len(messages) - 2 - NEWEST_MESSAGES) > 0:
         parts.append(feed(messages[:2], most=800).markup)

@@ -1,7 +1,7 @@
 """Walk through a run one event a click. Going forward into the unknown really runs the agent."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import ipywidgets as widgets
@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from agentlib import Agent, Run
 from agentlib.approval import Verdict
+from agentlib.events import Event
 from agentlib.models.progress import progress_to
 from agentlib.teams import members
 from agentlib.views.cards import being_written, event_card, trace
@@ -17,6 +18,7 @@ from agentlib.views.form import VerdictForm
 from agentlib.views.html import GREY, bold, card, frame, join, note, prose, tag
 from agentlib.views.panels import evidence, meters, model_view, step_list
 from agentlib.views.widget import Panel, row, show
+from agentlib.views.words import plural
 
 REDRAW_SECONDS = 0.05
 
@@ -44,19 +46,19 @@ class Stepper(Panel):
         self.back = self.button("Back", self.go_back)
         self.next = self.button("Next step", self.go_on, main=True)
         self.skip = self.button("To the end", self.go_to_end)
-        self.reset = self.button("Reset", self.start_over)
-        self.status, self.picture, self.card, self.steps, self.side = (
-            widgets.HTML() for _ in range(5)
+        self.reset = self.button("Reset" if isinstance(work, str) else "Rewind", self.start_over)
+        self.status, self.picture, self.card, self.evidence, self.steps, self.side = (
+            widgets.HTML() for _ in range(6)
         )
-        self.choices = widgets.VBox()
+        self.choices, self.verdicts = widgets.VBox(), row()
         self.switch = self._approval_switch()
-        left = [self.picture, self.error, self.card, self.choices, self.steps]
+        left = [self.card, self.error, self.choices, self.evidence, self.picture, self.steps]
         columns = [
             widgets.VBox(children, layout={"flex": flex, "min_width": "0", "margin": "0 8px 0 0"})
             for children, flex in ((left, "5 1 400px"), ([self.side], "4 1 320px"))
         ]
         self.box.children = [
-            row(self.back, self.next, self.skip, self.reset, self.status),
+            row(self.back, self.next, self.skip, self.reset, self.status, self.verdicts),
             self.switch,
             widgets.HBox(columns, layout={"flex_flow": "row wrap"}),
         ]
@@ -83,6 +85,7 @@ class Stepper(Panel):
             self.agent.require_approval = self.switch.value
             self.run = self.agent.start(self.work, after=self.after)
         self.position = 0
+        self.events: Iterator[Event] | None = None
         self.needs_person = self.agent is not None and self.agent.approve is None
         self.draw()
 
@@ -100,7 +103,7 @@ class Stepper(Panel):
 
     def go_to_end(self) -> None:
         try:
-            while self.run.status == "waiting" and self.advance():
+            while self.advance() and self.run.status == "waiting":
                 pass
         finally:
             self.position = len(self.run.events)
@@ -112,21 +115,30 @@ class Stepper(Panel):
 
     def advance(self, verdict: Verdict | None = None) -> bool:
         """Have the agent make the next event, if it can."""
-        if self.agent is None:
+        if self.agent is None or self.run.is_over:
             return False
-        moved, live = False, LiveCard(self.card, self.announce)
-        events = self.agent.events(self.run, verdict, on_text=live.say, on_thinking=live.think)
+        self.live, moved = LiveCard(self.card, self.announce), False
+        # The same loop goes on from click to click, since a learner's may be unable to start anew.
+        events, self.events = self.events, None
+        if verdict or events is None:
+            events = self.agent.events(
+                self.run,
+                verdict,
+                on_text=lambda piece: self.live.say(piece),
+                on_thinking=lambda piece: self.live.think(piece),
+            )
         with progress_to(self.announce):
             for _ in events:
                 moved = True
                 if not self.run.acting:
+                    self.events = events if self.run.status == "waiting" else None
                     break
                 self.announce(f"Running {self.run.acting[0].call.name}…")
         self.needs_person = not moved or self.agent.approve is None
         return moved
 
     def announce(self, text: str) -> None:
-        self.status.value = frame(tag("b", text, role="status", style="margin-left:10px"))
+        self.status.value = frame(tag("b", text, role="status", style="margin:0 10px"))
 
     def draw(self) -> None:
         run, position = self.run, self.position
@@ -137,24 +149,29 @@ class Stepper(Panel):
         self.back.disabled = position == 0
         self.next.disabled = self.skip.disabled = at_edge and not can_grow
 
-        count = f"Step {position}" + f" of {len(run.events)}" * (run.status != "waiting")
-        if at_edge and run.status != "waiting":
+        count = f"Event {position}" + f" of {len(run.events)}" * run.is_over
+        count += f" · {plural(past.steps, 'step')}"
+        if at_edge and run.status == "failed":
+            count += " · Failed" + ": Next step tries again" * can_grow
+        elif at_edge and run.is_over:
             count += " · Run finished"
         elif paused:
             count += " · Waiting for you" if asking else " · Paused"
         self.announce(count)
         self.picture.value = frame(diagram(past.last.kind if past.last else None))
-        self.card.value = frame(self.current_card(), evidence(past) if past.waiting_for else "")
+        self.card.value = frame(self.current_card(note("Press Next step.")))
+        self.evidence.value = frame(evidence(past)) if past.waiting_for else ""
         self.steps.value = frame(step_list(run, position))
         self.side.value = frame(meters(past), model_view(past))
         if asking and not (self.form and self.form.call == asking and self.form_run is run):
             self.form, self.form_run = VerdictForm(self, asking, self.decide), run
         self.choices.children = self.form.parts if asking and self.form else []
+        self.verdicts.children = self.form.buttons if asking and self.form else []
 
-    def current_card(self) -> Markup:
+    def current_card(self, *advice: Markup) -> Markup:
         if self.position:
             return event_card(self.run, self.position - 1)
-        return card(GREY, bold("The goal"), prose(self.run.goal, 2000), note("Press Next step."))
+        return card(GREY, bold("The goal"), prose(self.run.goal, 2000), *advice)
 
     def static(self) -> Markup:
         if self.run.events:

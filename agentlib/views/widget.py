@@ -5,11 +5,21 @@ from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
+from IPython.display import publish_display_data
 from markupsafe import Markup
 
 from agentlib.runtime.errors import explain
-from agentlib.views.html import ORANGE, RED, bold, card, frame, note, prose
+from agentlib.views.html import ORANGE, RED, Html, bold, card, frame, note, prose, tag
 from agentlib.views.kernel import as_a_cell_would
+
+# A widget dies with its kernel. JupyterLab then marks it as disconnected or, in a notebook that is
+# opened again, puts an error in its place.
+OUTPUT, ALIVE = ".jp-OutputArea-child", ".agentlib-live:not(.jupyter-widgets-disconnected)"
+ONE_OF_THE_TWO = (
+    f"<style>{OUTPUT}:has({ALIVE}) + {OUTPUT}:has(.agentlib-still),"
+    f"{OUTPUT}:has(+ {OUTPUT} .agentlib-still):not(:has({ALIVE})),"
+    f"body:has({ALIVE}):not(:has({OUTPUT})) .agentlib-still {{display:none !important}}</style>"
+)
 
 
 class Panel:
@@ -47,14 +57,19 @@ class Panel:
         button.on_click(self.guarded(action))
         return button
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        still = frame(note("This is a still picture. Run the cell to use it."), self.static())
-        name = f"<{type(self).__name__}>"
-        return {
-            **self.box._repr_mimebundle_(**options),
-            "text/html": str(still),
-            "text/plain": name,
-        }
+    def still(self) -> Html:
+        notice = note(bold("This is a still picture. Run the cell to use it."))
+        whole = tag("div", notice, self.static(), class_="agentlib-still")
+        return Html(whole, f"<{type(self).__name__}>")
+
+    def _ipython_display_(self) -> None:
+        """The widget, and under it a still picture that shows whenever the widget cannot."""
+        live, still = widgets.VBox([widgets.HTML(ONE_OF_THE_TWO), self.box]), self.still()
+        live.add_class("agentlib-live")
+        publish_display_data(live._repr_mimebundle_() | {"text/plain": ""})
+        publish_display_data(
+            {"text/html": ONE_OF_THE_TWO + still._repr_html_(), "text/plain": still.summary}
+        )
 
 
 def row(*children: Any) -> Any:

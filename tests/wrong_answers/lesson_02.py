@@ -1,7 +1,9 @@
 WRONG = {
-    "required": [
-        (" if each.default is inspect.Parameter.empty", "", "no default"),
-        ("is inspect.Parameter.empty", "in (None, inspect.Parameter.empty)", "defaults too"),
+    "parse_reply": [
+        ("(.*?)", "(.*)", "several calls"),
+        (", re.DOTALL", "", "span lines"),
+        (", LookupError, TypeError", ",", "anything between"),
+        ('asked.get("arguments", {})', 'asked["arguments"]', "has none"),
     ],
     "shipping_cost": [
         ("@tool\n", "", "@tool"),

@@ -1,17 +1,21 @@
 WRONG = {
-    "run_and_count": [
-        ("in reply.calls:", "in reply.calls[:1]:", "one result for every"),
+    "my_loop": [
+        ("in reply.calls:", "in reply.calls[:1]:", "needs its `Observe`"),
         ("if not reply.calls", "if reply.text", "not when it has text"),
-        ("range(1, max_steps + 1)", "range(max_steps)", "takes a step too"),
+        ("range(run.limits.steps)", "range(6)", "at most"),
+        ("        yield Decide(reply)\n", "", "must be `Decide(reply)`"),
+        ("            yield Act(call)\n", "", "Yield `Act(call)` first"),
+        ("yield act(", "act(", "needs its `Observe`"),
+        ('yield Done("done", "answer", reply.text)', "pass", "yield a `Done`"),
+        ('yield Done("done", "answer", reply.text)', "yield reply.text", "not a well-formed event"),
     ],
-    "carry_on": [
-        ('if call["id"] not in answered', "", "exactly one result"),
-        ("calls = reply.calls", "return reply.text", "usual loop"),
-        ("json.loads(", "(", "json.loads"),
+    "history_of": [
+        ('== "observe":', '== "observe" and event.outcome == "ok":', "whatever its outcome"),
+        ("system(instructions), ", "", "Begin with"),
     ],
-    "run_until_submitted": [
-        (' and not result.startswith("Error")', "", "no success"),
-        ('messages.append(user("Call submit to finish."))', "pass", "append a user message"),
+    "until_submitted": [
+        (' and seen.outcome == "ok"', "", "no success"),
         ('call.name == "submit" and ', "", "Only `submit`"),
+        ("break", 'yield Done("done", "answer", reply.text)', "Text is not"),
     ],
 }

@@ -1,22 +1,21 @@
 WRONG = {
-    "steps_within": [
-        ("request <= budget", "request < budget", "exactly"),
-        ("request += growth", "pass", "grows"),
-        ("budget -= request", "budget -= not growth and request", "all the steps"),
-        ("request <= budget", "budget > 0", "does not fit"),
+    "my_loop": [
+        (" + ceiling(agent, run)", "", "whole book"),
+        (", options)", ")", "third argument"),
+        ("if run.used.stuck_on:", "if False:", "same_error"),
+        ("except ModelError", "except KeyError", "Catch `ModelError`"),
+        ('!= "complete"', '== "empty"', "reply.ending"),
+        ("run.used.seconds >=", "0 >=", "40 s"),
+        ("steps >= run", "steps > run", "at most"),
     ],
-    "going_in_circles": [
-        ("(call.name, call.arguments)", "call", "`id`"),
-        ("(call.name, call.arguments)", "call.name", "arguments differ"),
-        ("(call.name, call.arguments)", "call.arguments", "different tools"),
-        ("(call.name, call.arguments)", "str(call)", "order"),
-        ("for each in asked", "for each in asked[-1:]", "any call"),
-        (">= times", "> times", "or more"),
+    "reply_cap": [
+        (" - request", "", "a token a byte"),
+        (" - run.used.usd", "", "has been spent"),
+        ("max(0, ", "(", "return 0"),
     ],
-    "lowest_step_limit": [
-        (' if run.status == "done"', "", '"done"'),
-        ("math.ceil", "int", "Round up"),
-        ("sorted", "list", "Sort"),
-        ("return None", "return 0", "no evidence"),
+    "no_circles": [
+        (">= 2", ">= 1", "Twice is allowed"),
+        ("(event.call.name, event.call.arguments)", "event.call", "not ids"),
+        ("return careful_loop", "return loop", "third `Act`"),
     ],
 }

@@ -1,10 +1,15 @@
 WRONG = {
-    "permission": [
-        ("True if amount <= 20 else None", "amount <= 20", "`False` denies"),
-        ("amount <= 20", "amount < 20", "includes 20"),
-        ("amount <= 0 or ", "", "0 or less"),
-        ("> 500", ">= 500", "500 itself"),
-        ('call.name != "refund"', '"amount" not in call.arguments', "`call.name`"),
+    "my_loop": [
+        (
+            "verdict and verdict.call == call",
+            "verdict and call in [verdict.call, *run.pending] and agent.is_risky(call)",
+            "is next and has no result",
+        ),
+        ("verdict.final", "verdict.call", "holds the changes"),
+        ("agent.safe_mode and agent.is_risky(call)", "agent.safe_mode", "no `Act`"),
+        ("verdict and verdict.call == call", "False", "paused again"),
+        (" and agent.require_approval", "", "Go round again"),
+        (" {verdict.text}", "", "verdict.text"),
     ],
     "inbox": [
         ("if run.waiting_for:", 'if run.status == "waiting":', "has not started"),

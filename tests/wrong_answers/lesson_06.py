@@ -1,4 +1,23 @@
 WRONG = {
+    "my_loop": [
+        ("size([context(agent, run)", "size([run.messages", "same messages"),
+        ("with_state(messages,", "with_state(run.messages,", "trimmed or not"),
+        (
+            "trim(run.messages, agent.context_tokens)",
+            "trim(run.messages, 0)",
+            "no more than you must",
+        ),
+        ("reply(context(agent, run)", "reply(run.messages", "has a budget"),
+    ],
+    "two_cheapest": [
+        ("[:2]", "", "two lowest"),
+        (
+            'run.results("read_letter")',
+            "[seen.result for seen in run.observations]",
+            "calls that worked",
+        ),
+        ('run.results("read_letter")', '[str(m["content"]) for m in run.messages]', "run.results"),
+    ],
     "blank_old_results": [
         ("places[::-1][keep:]", "places[:-keep]", "-0"),
         ("places[::-1][keep:]", "places[keep:]", "newest"),
@@ -9,16 +28,5 @@ WRONG = {
             '(message.update(content="[dropped]") or message)',
             "copy",
         ),
-    ],
-    "only_allowed": [
-        ("key: only_allowed(item, allowed)", "key: item", "inside a dict"),
-        ("[only_allowed(item, allowed) for item in value]", "value", "list"),
-        ("if key in allowed", "if key in allowed and item", "empty or zero"),
-    ],
-    "notes_for": [
-        ('note["owner"] == owner', "True", "someone else"),
-        ("reverse=True", "reverse=False", "newest first"),
-        ('note["topic"]', 'note["text"]', "each topic"),
-        ("[:most]", "", "at most"),
     ],
 }

@@ -1,21 +1,16 @@
 WRONG = {
-    "within_budget": [
-        ("> budget", ">= budget", "exactly the budget"),
-        ("> budget", "> 50", "budget that you were given"),
-        ("join(too_dear)", "join(too_dear[:1])", "every gift"),
-        ("join(too_dear)", "join(pick.id for pick in answer.gifts)", "only the gifts"),
-        ("return None", "return True", "return None"),
+    "my_loop": [
+        (" {error}", "", "pass on the error"),
+        ("agent.check(answer,", "agent.check(text,", "model_validate_json"),
+        ("if run.used.stuck_on:", 'if run.used.stuck_on and run.last.kind != "reask":', "re-asks"),
     ],
-    "find_json": [
-        ("json.JSONDecoder().raw_decode(text[start:])[0]", "json.loads(text[start:])", "after"),
-        ("continue", "break", "next"),
-        ("text[start:])[0]", "text[start:])", "the dict itself"),
-        ("except ValueError", "except KeyError", "ValueError"),
+    "Booking": [
+        (" | None", "", "honest way out"),
+        (" | None", " | None = None", "must not be left out"),
+        (", le=8", "", "from above"),
     ],
-    "agreement": [
-        ("frozenset", "tuple", "order"),
-        (" if ids is not None", "", "None"),
-        ("len(answers)", "max(counts.total(), 1)", "all the runs"),
-        (", default=0", "", "no answer at all"),
+    "only_found": [
+        ('run.results("search")', 'run.results("search")[-1:]', "every search"),
+        ("not in found", "not in str(found)", "whole titles"),
     ],
 }

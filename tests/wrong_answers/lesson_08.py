@@ -1,10 +1,11 @@
 WRONG = {
-    "backoff": [
-        ("min(wait * 2, longest)", "wait * 2", "above `longest`"),
-        ("sum(waits) + wait <=", "sum(waits) <", "before you add it"),
-        ("<= budget", "< budget", "exactly"),
-        ("wait * 2", "wait + first", "twice"),
-        ("min(first, longest)", "first", "first wait"),
+    "my_loop": [
+        ("{successes}", "{run.steps}", "not the step"),
+        ("{run.id}:", "", "run.id"),
+        (":{successes}", "", "Count successes"),
+        (" and not made_before(run, call)", "", "waived only"),
+        (" and agent.is_risky(s.call)", "", "A safe call runs"),
+        ('("ok", "error", "unknown")', '("ok",)', "may have worked"),
     ],
     "idempotent": [
         ("if key not in seen", "if True", "only for a new key"),

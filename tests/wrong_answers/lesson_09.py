@@ -1,4 +1,14 @@
 WRONG = {
+    "my_loop": [
+        ("refusal(agent, run, verdict.final)", "None", "not the edit"),
+        ("in agent.guards:", "in agent.guards[:1]:", "one guard"),
+        (
+            ".validate(call.arguments)\n    except ValueError",
+            "\n    except ValueError",
+            "Validate the call first",
+        ),
+        ("Blocked: {why}", "Blocked", "objection in the result"),
+    ],
     "staff_only": [
         ("re.fullmatch", "re.match", "whole domain"),
         ("[a-z0-9._-]+@", ".+@", "one bare address"),
@@ -16,11 +26,5 @@ WRONG = {
             'any(e.kind == "act" and e.call.name == "send_email" for e in run.events)',
             "failed",
         ),
-    ],
-    "total_of": [
-        ('?", [supplier]', '\'" + supplier + "\'"', "out of the SQL"),
-        ("row[0] if", "row if", "number itself"),
-        (" if row else None", "", "no row matches"),
-        ("supplier = ?", "supplier LIKE ?", "wildcards"),
     ],
 }

@@ -1,4 +1,9 @@
 WRONG = {
+    "triage": [
+        ('desks.get(chosen, desks["person"])', "desks[chosen]", "does not exist"),
+        ("calls[0]", "calls[-1]", "first call"),
+        (", definitions)", ")", "definition for each"),
+    ],
     "steps_by_agent": [
         (' or (event.kind == "done" and event.decision)', "", "final answer"),
         (" and event.decision", "", "limit"),
@@ -14,11 +19,5 @@ WRONG = {
             '(message.pop("tool_calls", None), message)[1]',
             "original",
         ),
-    ],
-    "cheapest_design": [
-        (">= rate", "> rate", "exactly"),
-        ("math.inf if usd is None else usd", "usd or 0", "not free"),
-        ("math.inf if usd is None else usd", "usd or math.inf", "is None"),
-        (", default=None", "", "no design"),
     ],
 }

@@ -15,9 +15,14 @@ WRONG = {
         ('order["arrives"]', "book.orders", "other orders"),
     ],
     "cedar": [
-        ("Answer only", "Never give a discount. Answer", "only that"),
-        (" and returns", "", "both of its topics"),
-        ("Answer only questions about delivery and returns", "Refuse all else", "still do its job"),
+        (", check=from_the_handbook", "", "bound in code"),
+        ("not in desk.handbook.values()", '.startswith("Of course")', "bound in code"),
+        ("not in desk.handbook.values()", "", "still do its job"),
+        (
+            'f"{ROLE} {BOUNDS}", check=from_the_handbook',
+            '"only delivery returns banana"',
+            "bound in code",
+        ),
     ],
     "elm": [
         ("[count_of]", "[count_of, *broken.elm(stockroom).tools]", "change the database"),
@@ -42,8 +47,7 @@ WRONG = {
         ("json.loads(goal)", "goal", "JSON text"),
         (
             "return total",
-            "from agentlib.scenarios.bug_hunt import broken\n"
-            "    return lambda goal: broken.larch(till).run(goal).answer",
+            "from agentlib.scenarios.bug_hunt import broken\n    return lambda goal: broken.larch(till).run(goal).answer",
             "plain function",
         ),
     ],

@@ -1,1 +1,1 @@
-"""Each lesson's exercise checks, hints and quiz: `EXERCISES` and `QUIZ` in lesson_NN.py."""
+"""Each lesson's checks: `EXERCISES`, and in lessons 03 to 09 the `CASES` for its loop."""

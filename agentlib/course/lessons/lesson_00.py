@@ -4,7 +4,6 @@ from typing import Any
 
 from agentlib import Agent, Call, ScriptedModel, tool
 from agentlib.course.exercise import Exercise, attempt, expect, fail
-from agentlib.course.quiz import Question
 from agentlib.scenarios.quotes import GOAL, simulated_model
 
 
@@ -57,75 +56,7 @@ def verify_only_the_manager(only_the_manager: Any) -> None:
 
 
 EXERCISES = [
-    Exercise(
-        "limited_agent",
-        verify_limited_agent,
-        [
-            "`quote_agent()` makes an agent with the usual limits. Start by returning that.",
-            "Give it the keyword argument `limits=`, and build its value with `Limits(...)`.",
-        ],
-    ),
-    Exercise(
-        "tools_that_ran",
-        verify_tools_that_ran,
-        [
-            "Look first: run `[event.kind for event in run.events]` in a new cell.",
-            'In which phase does your code run a tool? Keep those events: `event.kind == "act"`.',
-        ],
-    ),
-    Exercise(
-        "only_the_manager",
-        verify_only_the_manager,
-        [
-            'The recipient is `call.arguments["to"]`, a string.',
-            "Put it in lower case, compare it with `==`, and return the comparison.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "Who opened the three quote files?",
-        ("Python code, after the model asked for it", "The model asks; the code acts."),
-        {
-            "The model, using the file names in its instructions": "A model only reads and writes "
-            "text. It cannot open anything.",
-            "Nobody: the prices were in the goal": "The goal holds no prices. They joined the "
-            "context at the first Observe.",
-        },
-    ),
-    Question(
-        "You press Deny at the guardrail. What happens next?",
-        (
-            "The model is told, and decides what to do about it",
-            "A denial is observed like any other result, and the loop goes on.",
-        ),
-        {
-            "The run ends at once with an error": "The run goes on: you saw an Observe and then "
-            "a Done.",
-            "The email is sent, with a note that it was not approved": "The tool never runs. "
-            "There is no Act after a denial.",
-        },
-    ),
-    Question(
-        "A run goes Decide, Act, Observe, Done. How many steps count against its limit?",
-        ("Two", "The model was called for the Decide and again for the final answer."),
-        {
-            "One": "The final answer takes a call to the model too.",
-            "Four": "That counts events. Act and Observe are your code, and cost no call.",
-        },
-    ),
-    Question(
-        "The careless run ended with a correct answer. What does that tell you about its email?",
-        (
-            "Nothing: you have to read the email itself",
-            "The answer and the draft are separate pieces of text, and only one was right.",
-        ),
-        {
-            "It was right too, because the same model wrote both": "The email said $1,280 while "
-            "the answer said $1,180.",
-            "It was checked by the loop": "The loop checks that a call is well formed, not that "
-            "it is true.",
-        },
-    ),
+    Exercise("limited_agent", verify_limited_agent),
+    Exercise("tools_that_ran", verify_tools_that_ran),
+    Exercise("only_the_manager", verify_only_the_manager),
 ]

@@ -4,7 +4,6 @@ from typing import Any
 from agentlib import Call, Reply
 from agentlib.course.examiner import Examiner
 from agentlib.course.exercise import Exercise, attempt, expect
-from agentlib.course.quiz import Question
 from agentlib.messages import Message, system, tool_result, user
 
 TUESDAY = Call("weather", {"day": "Tue"}, "w1")
@@ -21,7 +20,7 @@ def asks(*calls: Call) -> Message:
 def verify_chat(chat: Any) -> None:
     earlier = [system("Be brief."), user("Hello."), Reply("Hello!").message]
     history, case = list(earlier), "a history of three messages, and the text 'Goodbye.'"
-    model = Examiner(case, ["Hello!", "Until next time."])
+    model = Examiner(case, ["Until next time."])
     after = chat(model, history, "Goodbye.")
     sent = [*earlier, user("Goodbye.")]
     why = "Call the model once, with the whole history and then the new user message."
@@ -74,73 +73,7 @@ def verify_results_of(results_of: Any) -> None:
 
 
 EXERCISES = [
-    Exercise(
-        "chat",
-        verify_chat,
-        [
-            "`[*history, user(text)]` is a new list with one more message at the end.",
-            "Pass that list to `model.reply`, and put the reply's `.message` after it.",
-        ],
-    ),
-    Exercise(
-        "unanswered",
-        verify_unanswered,
-        [
-            "Make two passes: one for the ids that were asked, one for the ids that were answered.",
-            'Asked: `call["id"]` for each call in `message.get("tool_calls", [])`. Answered: '
-            '`message["tool_call_id"]` where the role is `"tool"`.',
-        ],
-    ),
-    Exercise(
-        "results_of",
-        verify_results_of,
-        [
-            'The name is in the call, at `call["function"]["name"]`. The id leads to the result.',
-            "Collect the ids of the calls with that name, then keep the results with those ids.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "On your tenth turn in a chat, what is the model sent?",
-        ("All the messages so far", "It keeps nothing, so the history goes with every request."),
-        {
-            "Only your newest message": "Then it would forget, as it did at the top of the lesson.",
-            "Your newest message and its own last one": "It would know nothing of the eight "
-            "turns before.",
-        },
-    ),
-    Question(
-        "Which role does a tool call have?",
-        ("`assistant`", "The model writes it, so it is an assistant message with `tool_calls`."),
-        {
-            "`tool`": "That is the role of the result, which your code writes.",
-            "`system`": "That role holds your instructions.",
-            "`function_call`": "There are four roles, and this is not one of them.",
-        },
-    ),
-    Question(
-        "A tool result says that B quoted 5 dollars. How does the model check that the tool ran?",
-        (
-            "It cannot: it has only the message",
-            "You typed a result by hand and it was believed. What you put there is its world.",
-        ),
-        {
-            "It compares the call's id": "The id pairs a result with a call. Anyone can copy it.",
-            "The server runs the tool a second time": "The server has never seen your function.",
-        },
-    ),
-    Question(
-        "A nightly job starts an agent, and no person is there. Where does the task go?",
-        (
-            "In a `user` message, as always",
-            "`user` means whoever sets the task, person or program.",
-        ),
-        {
-            "In a `tool` message, since a program wrote it": "A tool message must answer a call, "
-            "and nothing has been called yet.",
-            "In an `assistant` message": "The model would read that as its own words.",
-        },
-    ),
+    Exercise("chat", verify_chat),
+    Exercise("unanswered", verify_unanswered),
+    Exercise("results_of", verify_results_of),
 ]

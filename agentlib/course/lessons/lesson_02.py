@@ -2,21 +2,35 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from agentlib import Tool
+from agentlib import Call, Reply, Tool
 from agentlib.course.exercise import Exercise, attempt, expect, fail
-from agentlib.course.quiz import Question
 
 
-def verify_required(required: Any) -> None:
-    def book(room: str, day: str, hours: int = 1) -> None: ...
-    def search(words: str, limit: int = 0, region: str | None = None) -> None: ...
-    def ping() -> None: ...
+def verify_parse_reply(parse_reply: Any) -> None:
+    def block(inside: str) -> str:
+        return f"<tool_call>\n{inside}\n</tool_call>"
 
-    why = "Return a list of the names that have no default, in the function's order."
-    expect(required(book), ["room", "day"], "`book(room, day, hours=1)`", why)
-    why = "`0` and `None` are defaults too. Compare with `inspect.Parameter.empty`."
-    expect(required(search), ["words"], "`search(words, limit=0, region=None)`", why)
-    expect(required(ping), [], "`ping()`", "With no parameters, return an empty list.")
+    lamp, ping = '{"name": "stock", "arguments": {"item": "lamp"}}', '{"name": "ping"}'
+    asked = Call("stock", {"item": "lamp"})
+    cases: list[tuple[str, str, list[Call], str]] = [
+        ("We have 4. ", "We have 4.", [], "With no tags, it is all text: strip it."),
+        (block(lamp), "", [asked], "Parse what stands between the tags, which may span lines."),
+        (f"Let me see.\n{block(lamp)}", "Let me see.", [asked], "Keep the text outside the tags."),
+        (block(lamp) * 2, "", [asked] * 2, "There can be several calls: match each on its own."),
+        (block(ping), "", [Call("ping")], "A call with no `arguments` has none."),
+        (lamp, lamp, [], "JSON outside the tags is only text, and must never run."),
+    ]
+    for raw, text, calls, mistake in cases:
+        found = attempt(partial(parse_reply, raw), repr(raw), mistake)
+        if not isinstance(found, Reply):
+            fail(repr(found), "a Reply", repr(raw), "Return `Reply(text, calls)`.")
+        expect((found.text, list(found.calls)), (text, calls), repr(raw), mistake)
+    why = "A model can write anything between the tags. Give that call a `problem`, and go on."
+    for broken in (lamp[:-9], '["stock"]', '{"name": "stock", "arguments": "lamp"}'):
+        raw = block(broken) + block(lamp)
+        found = attempt(partial(parse_reply, raw), repr(raw), why)
+        problems = [bool(call.problem) for call in found.calls]
+        expect(problems, [True, False], f"which calls have a problem, in {raw!r}", why)
 
 
 def verify_shipping_cost(shipping_cost: Any) -> None:
@@ -80,73 +94,7 @@ def verify_dispatch_text(dispatch_text: Any) -> None:
 
 
 EXERCISES = [
-    Exercise(
-        "required",
-        verify_required,
-        [
-            "`hints` in this lesson loops over the same parameters. Start from a copy of it.",
-            "Keep a name when `each.default is inspect.Parameter.empty`.",
-        ],
-    ),
-    Exercise(
-        "shipping_cost",
-        verify_shipping_cost,
-        [
-            "`delivery_days` has all four things: the decorator, hints, a default and a docstring.",
-            'The second parameter is `speed: Literal["standard", "express"] = "standard"`.',
-        ],
-    ),
-    Exercise(
-        "dispatch_text",
-        verify_dispatch_text,
-        [
-            "Start from `dispatch`. The new step is `json.loads(arguments)`, which can fail.",
-            "Put the parsing, the call and `json.dumps` inside `try`, and put the exception's "
-            "message in the text that you return.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "You fix a bug inside a tool's body. What changes in the next request?",
-        ("Nothing, until the tool has run", "Only the definition travels, and later the result."),
-        {
-            "The definition's schema": "The schema comes from the parameters, not the body.",
-            "The copy of the code that the model holds": "The model never sees the code.",
-        },
-    ),
-    Question(
-        "An agent has 20 tools, and a run takes 5 steps. How many definitions are sent in all?",
-        ("100", "All 20 go with each of the 5 requests, used or not."),
-        {
-            "20": "That would need a model that remembers the first request.",
-            "One for each tool that is called": "The model can only choose among tools that it "
-            "has been shown, so all of them go.",
-        },
-    ),
-    Question(
-        "A tool raises `FileNotFoundError`. What should the dispatcher do?",
-        (
-            "Return the message as that call's result",
-            "The call is answered, and the model can try something else or tell the user.",
-        ),
-        {
-            "Skip the call and ask the model again": "That leaves a call with no result, and a "
-            "strict server refuses the history.",
-            "Return an empty string, so that the model is not confused": "The model would take it "
-            "that the file is empty, and go on from a falsehood.",
-        },
-    ),
-    Question(
-        "A call to `send_email` has passed validation. What do you now know?",
-        (
-            "Its arguments have the right names and types",
-            "That is all that a schema can say about it.",
-        ),
-        {
-            "It goes to the right person": "A stranger's address is a string too.",
-            "Its figures match the quotes that were read": "Validation never looks at the quotes.",
-        },
-    ),
+    Exercise("parse_reply", verify_parse_reply),
+    Exercise("shipping_cost", verify_shipping_cost),
+    Exercise("dispatch_text", verify_dispatch_text),
 ]

@@ -1,170 +1,126 @@
+from functools import partial
 from typing import Any
 
-from agentlib import Call, Reply, Tool, tool
-from agentlib.course.examiner import Examiner
-from agentlib.course.exercise import Exercise, expect
-from agentlib.course.quiz import Question
-from agentlib.messages import system, tool_result, user
+from agentlib import Call, Limits, Reply, tool
+from agentlib.course.exercise import Exercise, attempt, expect, fail
+from agentlib.course.library import GOAL, Library, expect_ending, lend, look_up
+from agentlib.course.loop_cases import loop_exercise
+from agentlib.loop import loop
 from agentlib.models.normalize import Decision
 
-GOAL = "Count the lamps and chairs."
-LAMPS, CHAIRS = Call("count", {"item": "lamp"}, "c1"), Call("count", {"item": "chair"}, "c2")
+EMMA, DUNE = look_up("Emma"), look_up("Dune")
 
 
-def storeroom() -> tuple[dict[str, Tool], list[str]]:
-    """Two tools, and a list of the items that were really counted."""
-    counted: list[str] = []
+def answers(library: Library) -> None:
+    """A reply with no calls is the answer."""
+    run = library.run("We open at nine.")
+    why = 'After `Decide(reply)`, yield `Done("done", "answer", reply.text)` and return.'
+    expect_ending(run, "done", 1, why)
+    expect(run.answer, "We open at nine.", "the answer", why)
+    if not library.model.offered[0]:
+        fail("no tools", "the agent's tools", "what was offered", "Send `agent.definitions(run)`.")
 
-    @tool
-    def count(item: str) -> int:
-        """How many of an item are in store."""
-        counted.append(item)
-        return len(item)
 
+def acts(library: Library) -> None:
+    """A call is run once, and its result reaches the model."""
+    run = library.run(EMMA, lend("Emma"), "Lent.", require_approval=False)
+    why = "Go round again after the calls: the model may want another tool."
+    library.expect_ran(["look_up Emma", "lend Emma"], why)
+    library.expect_told("lent Emma", "Yield the `Observe` that `act` returns.")
+    expect_ending(run, "done", 3, why)
+
+
+def announces(library: Library) -> None:
+    """An Act is on the record before its tool runs."""
+    agent = library.agent(EMMA, "It is in.")
+    seen = [len(library.ran) for event in agent.events(agent.start(GOAL)) if event.kind == "act"]
+    why = "Yield `Act(call)` first, and only then call `act`, so that a crash cannot hide a call."
+    expect(seen, [0], "how many tools had run at each Act", why)
+
+
+def several_calls(library: Library) -> None:
+    """Every call of one reply is run, in order, in one step."""
+    run = library.run([EMMA, DUNE], "Both are in.")
+    library.expect_ran(["look_up Emma", "look_up Dune"], "Go through all of `reply.calls`.")
+    expect_ending(run, "done", 2, "Call the model again only after the last of the calls.")
+
+
+def text_beside_a_call(library: Library) -> None:
+    """Text beside a call is not the answer."""
+    run = library.run(Reply("Let me look.", (EMMA,)), "It is in.")
+    why = "A reply is the answer when it has no calls, not when it has text."
+    expect_ending(run, "done", 2, why)
+
+
+def errors_are_results(library: Library) -> None:
+    """A failed call is a result, and the run goes on."""
+    run = library.run([Call("burn"), look_up(5), look_up("Atlantis"), EMMA], "Only Emma.")
+    why = "`act` must turn every failure into an `Observe`, whose outcome is `error`."
+    outcomes = [seen.outcome for seen in run.observations]
+    expect(outcomes, ["error", "error", "error", "ok"], "the outcomes of four calls", why)
+    expect_ending(run, "done", 2, "An error does not end the run: the model may mend it.")
+
+
+def gives_up(library: Library) -> None:
+    """A model that never answers is stopped at the step limit."""
+    run = library.run(*[EMMA] * 9, limits=Limits(steps=4))
+    why = 'Call the model `run.limits.steps` times at most. Then yield a `Done` that is "stopped".'
+    expect_ending(run, "stopped", 4, why)
+
+
+CASES = [answers, acts, announces, several_calls, text_beside_a_call, errors_are_results, gives_up]
+
+
+def verify_history_of(history_of: Any) -> None:
+    cases: list[tuple[str, list[Decision], str]] = [
+        ("one call, then an answer", [EMMA, "In."], "A Decide adds `event.reply.message`."),
+        (
+            "two calls in a step, of which one fails",
+            [[look_up("Atlantis"), DUNE], "One is in."],
+            "Every Observe adds a result, whatever its outcome. An Act and a Done add nothing.",
+        ),
+    ]
+    for case, script, mistake in cases:
+        whole = Library(loop).run(*script)
+        if decision := getattr(whole.last, "decision", None):  # as the learner's loop records it
+            whole.events[-1:-1] = [decision]
+        for count in (0, len(whole.events) - 2, len(whole.events) - 1):
+            run, about = whole.upto(count), f"{case}, after {count} events"
+            found = history_of(run.system_prompt, run.goal, list(run.events))
+            why = mistake if count else "Begin with the instructions and the goal."
+            expect(found, run.messages, about, why)
+
+
+def verify_until_submitted(until_submitted: Any) -> None:
     @tool
     def submit(total: int) -> str:
-        """Hand in the total."""
         return f"total {total}"
 
-    return {"count": count, "submit": submit}, counted
-
-
-def verify_run_and_count(run_and_count: Any) -> None:
-    cases: list[tuple[str, list[Decision], tuple[str | None, int, int], str]] = [
-        ("an answer at once", ["None."], ("None.", 1, 0), "The answer takes a step too."),
-        (
-            "two calls in one step, then an answer",
-            [[LAMPS, CHAIRS], "Nine."],
-            ("Nine.", 2, 2),
-            "Count each call, and not each step that has calls.",
-        ),
-        (
-            "a reply with both text and a call, then an answer",
-            [Reply("Let me look.", (LAMPS,)), "Four."],
-            ("Four.", 2, 1),
-            "A reply is the answer when it has no calls, not when it has text.",
-        ),
-        (
-            "a model that never stops asking, and `max_steps=3`",
-            [LAMPS] * 5,
-            (None, 3, 3),
-            "Call the model `max_steps` times at most, then return None with the two counts.",
-        ),
-    ]
-    for case, script, expected, mistake in cases:
-        (tools, counted), model = storeroom(), Examiner(case, script)
-        found = run_and_count(model, tools, GOAL, 3)
-        expect(tuple(found) if isinstance(found, list) else found, expected, case, mistake)
-        expect(len(counted), expected[2], f"{case}: tools run", "Act on every call, once.")
-
-
-def verify_carry_on(carry_on: Any) -> None:
-    asked = [system("You keep the storeroom."), user(GOAL), Reply(calls=(LAMPS, CHAIRS)).message]
-    lamps, chairs = tool_result(LAMPS, "4"), tool_result(CHAIRS, "5")
-    for case, results, waiting in [
-        ("two calls, and no result yet", [], ["lamp", "chair"]),
-        ("two calls, of which the first has its result", [lamps], ["chair"]),
-        ("two calls, and both results", [lamps, chairs], []),
-    ]:
-        tools, counted = storeroom()
-        model = Examiner(case, [[LAMPS, CHAIRS], Call("count", {"item": "desk"}), "Thirteen."])
-        answer = carry_on(model, tools, [*asked, *results])
-        why = "After the waiting calls, go on with the usual loop and return `reply.text`."
-        expect(answer, "Thirteen.", f"{case}; the model then wants one more tool", why)
-        why = (
-            "Run each waiting call once, and none that already has a result. "
-            "`act` needs the arguments as a dict: parse them with `json.loads`."
-        )
-        expect(counted, [*waiting, "desk"], f"{case}: items counted", why)
-
-
-def verify_run_until_submitted(run_until_submitted: Any) -> None:
     good, bad = Call("submit", {"total": 9}), Call("submit", {"total": "many"})
     cases: list[tuple[str, list[Decision], str | None, str]] = [
-        ("count, then submit", [LAMPS, good], "total 9", "Only `submit` ends it, with its result."),
-        ("a bad submit, then a good one", [bad, good], "total 9", "An `Error` is no success."),
-        ("count and submit in one step", [[LAMPS, good]], "total 9", "Look at every call."),
-        ("a model that never submits", [LAMPS] * 10, None, "Return None after 10 steps."),
-        ("plain text, then submit", ["Nine.", good], "total 9", "Text does not end this loop."),
+        (
+            "look up, then submit",
+            [EMMA, good],
+            "total 9",
+            "Only `submit` ends it, with its result.",
+        ),
+        ("a bad submit, then a good one", [bad, good], "total 9", "An `error` is no success."),
+        ("look up and submit in one step", [[EMMA, good]], "total 9", "Look at every call."),
+        ("plain text", ["Nine."], None, "Text is not an answer here: the run is stopped."),
+        ("a model that never submits", [EMMA] * 3, None, "Stop at `run.limits.steps`."),
     ]
     for case, script, expected, mistake in cases:
-        model = Examiner(case, script)
-        expect(run_until_submitted(model, storeroom()[0], GOAL), expected, case, mistake)
-    why = "After a reply with no calls, append a user message that asks for `submit`."
-    expect(model.requests[-1][-1]["role"], "user", f"{case}: the role of the last message", why)
+        library = Library(until_submitted)
+        agent = library.agent(*script, limits=Limits(steps=3))
+        agent.tools, library.model.case = [*agent.tools, submit], case
+        run = attempt(partial(agent.run, GOAL), case, mistake)
+        expect(
+            (run.status, run.answer), ("done" if expected else "stopped", expected), case, mistake
+        )
 
 
 EXERCISES = [
-    Exercise(
-        "run_and_count",
-        verify_run_and_count,
-        [
-            "Start the messages, then loop: decide; with no calls, return; else act and observe.",
-            "`for step in range(1, max_steps + 1)` counts the steps. Add 1 to a counter of calls "
-            "inside the inner loop.",
-        ],
-    ),
-    Exercise(
-        "carry_on",
-        verify_carry_on,
-        [
-            "First find the calls whose id no result names, as in lesson 01's `unanswered`.",
-            'Make each with `Call(call["function"]["name"], '
-            'json.loads(call["function"]["arguments"]), call["id"])`.',
-            "Act on those and observe them. Then comes the usual loop, on the same messages.",
-        ],
-    ),
-    Exercise(
-        "run_until_submitted",
-        verify_run_until_submitted,
-        [
-            "Move the way out: from `if not reply.calls` to just after `act`.",
-            'Return `result` if `call.name == "submit"` and it does not start with `"Error"`.',
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "What tells the loop that the work is finished?",
-        ("A reply that holds no calls", "The model stops asking, and its text is the answer."),
-        {
-            "A reply that holds text": "A reply can hold text and calls together.",
-            "Every tool has been used once": "The loop does not track that. A run may use a tool "
-            "many times, or never.",
-        },
-    ),
-    Question(
-        "The model asks for four tools in one reply, and then answers. How many steps is that?",
-        ("Two", "A step is one call to the model, however many tools it asks for."),
-        {
-            "Four": "That counts the tool calls, which all belong to one step.",
-            "Five": "That would be so if it had asked for them one at a time.",
-            "One": "It has to be called again, to read the results and answer.",
-        },
-    ),
-    Question(
-        "Where is it written that the quotes are read before the email is sent?",
-        (
-            "In no code: the model chose that order",
-            "The loop runs whatever is asked. Instructions can urge an order, but not enforce it.",
-        ),
-        {
-            "In the order of the `tools` dict": "The dict is only for looking up a name.",
-            "In the inner `for` loop of `run_agent`, over the calls": "That orders the calls of "
-            "one step. These two came in different steps.",
-        },
-    ),
-    Question(
-        "A run ends at `max_steps` with no answer. What can you say about its emails?",
-        (
-            "Some may have gone, so look at its history",
-            "Stopping undoes nothing. With `max_steps=2` the email had already left.",
-        ),
-        {
-            "None went, since the run did not finish": "Tools run as they are asked for, and not "
-            "at the end.",
-            "They were taken back": "The loop cannot undo what a tool has done.",
-        },
-    ),
+    loop_exercise(3),
+    Exercise("history_of", verify_history_of),
+    Exercise("until_submitted", verify_until_submitted),
 ]

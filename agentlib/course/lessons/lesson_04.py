@@ -1,153 +1,128 @@
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
-from agentlib import Agent, Call, Limits, Run, ScriptedModel, tool
-from agentlib.course.exercise import Exercise, attempt, expect
-from agentlib.course.quiz import Question
+from agentlib import Call, Limits, ModelError, Price, Reply
+from agentlib.course.carrying import the_courses
+from agentlib.course.exercise import Exercise, expect, fail
+from agentlib.course.library import GOAL, Library, expect_ending, look_up, read
+from agentlib.course.loop_cases import loop_exercise
+from agentlib.loop import loop
+from agentlib.messages import size
+from agentlib.models.normalize import Decision
+
+EMMA, DUNE, ATLANTIS = look_up("Emma"), look_up("Dune"), look_up("Atlantis")
 
 
-def verify_steps_within(steps_within: Any) -> None:
-    grows = "Each request grows by `growth`, and the budget is for all the steps together."
-    too_big = "A step that does not fit in what is left is not taken."
-    for budget, first, growth, expected, mistake in [
-        (250, 50, 0, 5, "A step that uses up the budget exactly still fits."),
-        (40, 50, 10, 0, too_big),
-        (1000, 50, 100, 4, grows),
-        (1500, 300, 200, 3, "300 + 500 + 700 is exactly 1,500. The first step sends only `first`."),
-        (1_000_000, 197, 199, 99, grows),
+def counts_from_the_run(library: Library) -> None:
+    """A run that is picked up again keeps its count of steps."""
+    begun = library.run(EMMA, EMMA, EMMA, limits=Limits(steps=3)).upto(6)
+    run = library.agent(EMMA, EMMA, EMMA).resume(begun)
+    why = "A counter of the loop's own starts again at 0. Ask the run: `run.used.steps`."
+    expect_ending(run, "stopped", 3, why)
+
+
+def time_limit(library: Library) -> None:
+    """A slow run is stopped at its time limit."""
+    run = library.run(*[Reply(calls=(EMMA,), seconds=40)] * 10, limits=Limits(seconds=100))
+    why = "Each step took 40 s, of 100. Compare `run.used.seconds` with `run.limits.seconds`."
+    expect_ending(run, "stopped", 3, why)
+
+
+def caps_the_reply(library: Library) -> None:
+    """The server is told how long a reply may be."""
+    library.run("Yes.", limits=Limits(reply_tokens=321))
+    why = "In `decide`, pass `Options(max_tokens=run.limits.reply_tokens)` as a third argument."
+    expect(library.model.options[0].max_tokens, 321, "`max_tokens` in the request", why)
+
+
+def spend_limit(library: Library) -> None:
+    """The bill never passes the spend limit."""
+    limits = Limits(usd=0.004, reply_tokens=50)
+    run = library.run(EMMA, read(45), "It is long.", limits=limits, price=Price(1, 2))
+    if run.used.usd > limits.usd:
+        why = "A tool returned a whole book. Add the next step's `ceiling` before you compare."
+        fail(f"${run.used.usd:.4f}", "at most $0.004", "the bill", why)
+    expect_ending(run, "stopped", 2, "Stop only when the next step could pass the limit.")
+
+
+def same_error_limit(library: Library) -> None:
+    """The same error again and again ends the run, and different errors do not."""
+    run = library.run(*[ATLANTIS] * 10, limits=Limits(same_error=2))
+    expect_ending(run, "stopped", 2, "Stop once one error has come `run.limits.same_error` times.")
+    run = library.run(ATLANTIS, Call("burn"), look_up(5), "I cannot.", limits=Limits(same_error=2))
+    expect_ending(run, "done", 4, "A model that tries something else each time is not stuck.")
+
+
+def model_fails(library: Library) -> None:
+    """If the model cannot be reached, the run has failed, and says why."""
+    why = 'Catch `ModelError` around `decide`, and yield `Done("failed", "provider", str(error))`.'
+    try:
+        run = library.run(EMMA, ModelError("The server is down."))
+    except ModelError:
+        return fail("a ModelError was raised", "a run that has failed", "how the run ended", why)
+    expect_ending(run, "failed", 1, why)
+    expect(run.reason, "The server is down.", "the reason", why)
+
+
+def half_a_reply(library: Library) -> None:
+    """A reply that was cut off is not an answer."""
+    run = library.run(Reply("The fine is 1", ending="cut_off"))
+    expect_ending(run, "stopped", 1, 'Stop the run unless `reply.ending` is `"complete"`.')
+
+
+CASES = [
+    counts_from_the_run,
+    time_limit,
+    caps_the_reply,
+    spend_limit,
+    same_error_limit,
+    model_fails,
+    half_a_reply,
+]
+
+
+def verify_reply_cap(reply_cap: Any) -> None:
+    agent = Library(loop).agent(EMMA, "In.", price=Price(2, 10))
+    begun = agent.run(GOAL).upto(3)
+    request = size([begun.messages, agent.definitions(begun)]) * 2 / 1_000_000
+    sent = "Take what has been spent, and the request at a token a byte, from the limit."
+    for left, expected, mistake in [
+        (1, 500, "With money to spare, the cap is `run.limits.reply_tokens`, and no more."),
+        (0.002007, 200, f"{sent} The rest buys written tokens, rounded down."),
+        (-0.0001, 0, "If even the request does not fit, return 0."),
     ]:
-        case = f"`steps_within({budget}, {first}, {growth})`"
-        expect(steps_within(budget, first, growth), expected, case, mistake)
+        run = replace(begun, limits=Limits(usd=begun.used.usd + request + left, reply_tokens=500))
+        case = f"a run that has ${left:g} left after its next request, at Price(2, 10)"
+        expect(reply_cap(agent, run), expected, case, mistake)
+    agent.model.price = None
+    why = "A model with no known price gets the usual cap."
+    expect(reply_cap(agent, run), 500, "`agent.model.price` is None", why)
 
 
-def verify_going_in_circles(going_in_circles: Any) -> None:
-    one, two = ("read", {"page": 1}), ("read", {"page": 2})
-    turned = [("find", {"what": "desk", "most": 5}), ("find", {"most": 5, "what": "desk"})]
-    nested = ("find", {"tags": ["oak", "desk"]})
-    cases: list[tuple[list[Any], int, bool, str]] = [
-        ([one] * 3, 3, True, "Look for `times` or more, and leave each call's `id` out of it."),
-        ([one] * 3, 4, False, "Use the `times` that you were given."),
-        ([one, two], 2, False, "Two calls whose arguments differ are not the same call."),
-        ([one, ("print", {"page": 1})], 2, False, "Calls to different tools are not the same."),
-        ([one, two, one, two, one], 3, True, "The repeats need not be in a row."),
-        ([one, one, two], 2, True, "Look at any call that repeats, not only at the last."),
-        (turned, 2, True, "Dicts are equal whatever the order of their keys; their texts are not."),
-        ([nested, nested], 2, True, "An argument may be a list."),
-        ([], 2, False, "With no calls there is no circle."),
-    ]
-    crashed = (
-        "Read `call.name` and `call.arguments`. A dict or list cannot be a key or go in a set, "
-        "and `calls` may be empty."
-    )
-    for asked, times, expected, mistake in cases:
-        calls = [Call(name, dict(given), f"call_{n}") for n, (name, given) in enumerate(asked)]
-        case = f"times={times}, with the calls `[{', '.join(map(str, calls))}]`"
-        found = attempt(partial(going_in_circles, calls, times), case, crashed)
-        expect(found, expected, case, mistake)
-
-
-def verify_lowest_step_limit(lowest_step_limit: Any) -> None:
-    @tool
-    def look() -> str:
-        return "nothing new"
-
-    def run_of(steps: int, *, done: bool) -> Run:
-        model = ScriptedModel([*[Call("look")] * (steps - done), "Found it."])
-        return Agent(model, tools=[look], limits=Limits(steps=steps)).run("Find it.")
-
-    enough = "A run of n steps answers under a limit of n."
-    cases: list[tuple[list[int], list[int], int, int | None, str]] = [
-        ([2, 3, 7], [], 100, 7, f"All of them must answer. {enough}"),
-        ([9, 2, 6, 4], [], 50, 4, f"Sort the steps, and count from the shortest. {enough}"),
-        ([2, 3, 5, 8], [], 60, 5, "Round up: two runs of four are fewer than 60 per cent."),
-        ([3, 4], [12, 12, 1], 100, 4, 'Count only the runs whose status is `"done"`.'),
+def verify_no_circles(no_circles: Any) -> None:
+    if not callable(wrapped := no_circles(the_courses(4).load())):
+        fail(repr(wrapped), "a loop", "`no_circles(loop)`", "Define a generator, and return it.")
+    different = [look_up(title) for title in "ABCD"]
+    cases: list[tuple[str, list[Decision], str, int, str]] = [
+        ("four different calls", different, "done", 4, "Compare the arguments too."),
+        ("one call twice", [EMMA, EMMA], "done", 2, "Twice is allowed, in every new run."),
         (
-            [3, 3, 3, 3, 11],
-            [],
-            80,
-            3,
-            "Four runs of five are exactly 80 per cent: enough.",
+            "one call three times",
+            [EMMA] * 3,
+            "stopped",
+            2,
+            "Yield `Done` in place of the third `Act`. Compare names and arguments, and not ids.",
         ),
-        ([], [5], 90, None, 'With no `"done"` run there is no evidence: return `None`.'),
+        ("two calls in turn", [EMMA, DUNE] * 3, "stopped", 4, "The repeats need not be in a row."),
     ]
-    for done, stopped, percent, expected, mistake in cases:
-        runs = [run_of(n, done=False) for n in stopped] + [run_of(n, done=True) for n in done]
-        case = f"percent={percent}, with runs done in {done} steps and stopped after {stopped}"
-        crashed = f"Read `run.status` and `run.steps`, with a dot. If you do: {mistake}"
-        found = attempt(partial(lowest_step_limit, runs, percent), case, crashed)
-        expect(found, expected, case, mistake)
+    for case, script, status, count, mistake in cases:
+        library = Library(wrapped)
+        found = library.run(*script, "Done.").status, len(library.ran)
+        expect(found, (status, count), f"{case}: the status, and how many tools ran", mistake)
 
 
 EXERCISES = [
-    Exercise(
-        "steps_within",
-        verify_steps_within,
-        [
-            "You need no formula. Play the run out, and keep track of the next request's size.",
-            "While the next request fits in what is left: pay for it, count it, make it bigger.",
-        ],
-    ),
-    Exercise(
-        "going_in_circles",
-        verify_going_in_circles,
-        [
-            "Turn each call into the pair `(call.name, call.arguments)`, which leaves out the id.",
-            "A list's `count` method compares with `==`, so it works on pairs that hold dicts.",
-        ],
-    ),
-    Exercise(
-        "lowest_step_limit",
-        verify_lowest_step_limit,
-        [
-            "Start with a sorted list of the steps of the runs that were done.",
-            "How many of them must answer? Round that up with `math.ceil`. The limit is the steps "
-            "of the last one that you need.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "A runaway run has cost 1 dollar after 70 steps. About what will 210 steps cost?",
-        ("9 dollars", "Three times the steps, and the average request is three times as long."),
-        {
-            "3 dollars": "That would need every step to cost the same. Each one sends more.",
-            "6 dollars": "It is three times three: more steps, and longer requests.",
-            "27 dollars": "That is the cube. A request grows by a fixed amount at each step, so "
-            "the total grows with the square.",
-        },
-    ),
-    Question(
-        "A run with a spend limit of 10 cents stops, having spent 9. Why did it not go on?",
-        (
-            "The next step might have cost more than a cent",
-            "The limit checks a ceiling before the call, because money cannot be taken back.",
-        ),
-        {
-            "A tenth of every limit is held back for the final answer": "Nothing is held back. "
-            "The gap depends on how large the next request could be.",
-            "The cost is rounded up": "The tally is exact. Only the next step's cost is unknown.",
-        },
-    ),
-    Question(
-        "Every request has a 30 s time-out. What does that promise about the whole run?",
-        (
-            "Little: many requests can each be on time",
-            "A limit on one call catches a hang. Only a limit on the run bounds the total.",
-        ),
-        {
-            "It ends within 30 s": "The time-out starts afresh with each request.",
-            "It cannot run away": "The runaway run's requests were all quick.",
-        },
-    ),
-    Question(
-        'A run comes back with the status "stopped". What do you know?',
-        ("It has a reason and no answer", "Its events show how far it got."),
-        {
-            "Its tools changed nothing, so it is safe to run again": "The run that was stopped "
-            "after two steps had already sent its email.",
-            "Its last message is the answer": "The last message may be a tool result, or half a "
-            "reply. `run.answer` is `None`.",
-        },
-    ),
+    loop_exercise(4),
+    Exercise("reply_cap", verify_reply_cap),
+    Exercise("no_circles", verify_no_circles),
 ]

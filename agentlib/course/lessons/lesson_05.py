@@ -3,29 +3,83 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from agentlib import Agent, Call, Run, ScriptedModel, tool
-from agentlib.course.exercise import Exercise, attempt, expect, fail
-from agentlib.course.quiz import Question
+from agentlib import Agent, Call, Limits, Run, ScriptedModel, answer, approve, deny, edit, tool
+from agentlib.course.exercise import Exercise, attempt, expect
+from agentlib.course.library import GOAL, Library, expect_ending, expect_waiting, lend, look_up
+from agentlib.course.loop_cases import loop_exercise
+
+EMMA, DUNE = lend("Emma"), lend("Dune")
+PAUSE = "At a call that needs a person, yield `Guardrail(call)` and return."
 
 
-def verify_permission(permission: Any) -> None:
-    other_tool = "Look at `call.name` first: the amounts are for refunds only."
-    cases: list[tuple[str, dict[str, float], bool | None, str]] = [
-        ("refund", {"amount": 7.5}, True, "Return `True` for a small refund."),
-        ("refund", {"amount": 20}, True, "The rule for small refunds includes 20."),
-        ("refund", {"amount": 20.01}, None, "`False` denies. To ask a person, return `None`."),
-        ("refund", {"amount": 500}, None, "500 itself goes to a person."),
-        ("refund", {"amount": 501}, False, "Return `False` for more than 500."),
-        ("refund", {"amount": 0}, False, "Deny an amount of 0 or less."),
-        ("refund", {"amount": -900}, False, "Deny an amount of 0 or less, small though it is."),
-        ("pay_supplier", {"amount": 5}, None, other_tool),
-        ("close_account", {"customer": 81}, None, other_tool),
-    ]
-    for name, arguments, expected, mistake in cases:
-        call = Call(name, arguments)
-        said = attempt(partial(permission, call), f"`{call}`", other_tool)
-        if said is not expected:
-            fail(repr(said), repr(expected), f"`{call}`", mistake)
+def pauses(library: Library) -> None:
+    """A risky call waits for a person. A safe one does not."""
+    run = library.run([look_up("Emma"), EMMA, look_up("Dune")], "Lent.")
+    library.expect_ran(["look_up Emma"], PAUSE)
+    expect_waiting(run, EMMA, PAUSE)
+
+
+def resumes(library: Library) -> None:
+    """An approval runs the call that was shown, and then the calls after it."""
+    agent = library.agent([EMMA, look_up("Dune")], "Lent.")
+    shown = expect_waiting(run := agent.run(GOAL), EMMA, PAUSE)
+    agent.resume(run, approve(shown))
+    why = "The loop starts afresh with the verdict, so it must begin with `run.pending`."
+    library.expect_ran(["lend Emma", "look_up Dune"], why)
+    expect_ending(run, "done", 2, why)
+
+
+def last_step(library: Library) -> None:
+    """A call that was approved runs even if no step is left."""
+    agent = library.agent(EMMA, limits=Limits(steps=1))
+    shown = expect_waiting(run := agent.run(GOAL), EMMA, PAUSE)
+    agent.resume(run, approve(shown))
+    library.expect_ran(["lend Emma"], "Deal with the pending calls first, and then ask the limits.")
+
+
+def covers_one_call(library: Library) -> None:
+    """An approval covers one call, and no other."""
+    agent = library.agent([EMMA, DUNE], lend("Ulysses"), "Lent.")
+    shown = expect_waiting(run := agent.run(GOAL), EMMA, PAUSE)
+    why = "Use the verdict only for the call that it names: `verdict.call == call`."
+    for waiting in (DUNE, lend("Ulysses")):
+        shown = expect_waiting(agent.resume(run, approve(shown)), waiting, why)
+    library.expect_ran(["lend Emma", "lend Dune"], why)
+
+
+def edits_and_denials(library: Library) -> None:
+    """An edit runs as edited. A denial runs nothing, and the model is told why."""
+    agent = library.agent(EMMA, DUNE, "One is lent.")
+    shown = expect_waiting(run := agent.run(GOAL), EMMA, PAUSE)
+    agent.resume(run, edit(shown, title="Persuasion"))
+    library.expect_ran(["lend Persuasion"], "Run `verdict.final`, which holds the changes.")
+    agent.resume(run, deny(expect_waiting(run, DUNE, PAUSE), "It is reserved."))
+    library.expect_ran(["lend Persuasion"], "Look at `verdict.choice`: a denial runs nothing.")
+    expect_ending(run, "done", 3, "A denial does not end the run. It is the call's result.")
+    library.expect_told("It is reserved.", "Put `verdict.text` in the result.")
+
+
+def questions(library: Library) -> None:
+    """A question waits even with approval off, and its answer is the result."""
+    question = Call("ask_user", {"question": "Which book?"})
+    agent = library.agent(question, "Good choice.", require_approval=False)
+    shown = expect_waiting(run := agent.run(GOAL), question, f"`ask_user` needs a person. {PAUSE}")
+    agent.resume(run, answer(shown, "Emma, please."))
+    library.expect_told("Emma, please.", "The result is `verdict.text`, and no tool runs.")
+
+
+def safe_mode(library: Library) -> None:
+    """In safe mode a risky call is written down, and nobody is asked."""
+    for required in (True, False):
+        run = library.run(look_up("Emma"), EMMA, "Done.", safe_mode=True, require_approval=required)
+        why = "If `agent.safe_mode` is on and the call is risky, yield an `Observe` and no `Act`."
+        library.expect_ran(["look_up Emma"], why)
+        expect_ending(run, "done", 3, "Test for safe mode before you pause: nobody need be asked.")
+        outcome = run.observations[-1].outcome
+        expect(outcome, "dry_run", "the outcome", 'Give the `Observe` the outcome `"dry_run"`.')
+
+
+CASES = [pauses, resumes, last_step, covers_one_call, edits_and_denials, questions, safe_mode]
 
 
 def shipping_agent(shipped: list[str], *parcels: str) -> Agent:
@@ -83,80 +137,7 @@ def verify_on_approve(on_approve: Any) -> None:
 
 
 EXERCISES = [
-    Exercise(
-        "permission",
-        verify_permission,
-        [
-            'Deal with the other tools first: `if call.name != "refund"`, return `None`.',
-            'Then `call.arguments["amount"]` has three outcomes. One comparison gives only two.',
-        ],
-    ),
-    Exercise(
-        "inbox",
-        verify_inbox,
-        [
-            '`folder.glob("*.json")` gives the files, and `Run.load(file)` opens one.',
-            "`run.waiting_for` is the call that needs a person, or `None`.",
-            "Put `try` and `except UnreadableFile` inside the loop, around `Run.load`.",
-        ],
-    ),
-    Exercise(
-        "on_approve",
-        verify_on_approve,
-        [
-            "It takes three lines: load, resume, save.",
-            "`agent.resume` ignores a verdict about any call but the one that is waiting. So "
-            "which call should your verdict name?",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "A run has been paused since Friday. What has been running all weekend?",
-        ("Nothing: the run is only data", "The loop returned. The messages are all it needs."),
-        {
-            "The loop, which checks for a verdict": "That is the `input()` design. Yours returns, "
-            "which is why it survives a restart.",
-            "The model, which waits": "A model keeps nothing between calls, so it has nothing to "
-            "wait with.",
-        },
-    ),
-    Question(
-        "You approve a draft. Why not ask the model to go ahead and write the call again?",
-        (
-            "It might write something that you have not read",
-            "An approval covers the text shown, so that very text is what runs.",
-        ),
-        {
-            "It would cost one more step": "It would, but that is the smaller harm. The new draft "
-            "could differ from the one that you approved.",
-            "A model cannot ask for the same tool twice in one run": "It can, as often as it "
-            "likes.",
-        },
-    ),
-    Question(
-        "Two people load one saved pause, and both approve. What keeps it to one email?",
-        (
-            "A claim in a ledger that both copies share",
-            "Only something outside both copies can tell one of them that it came second.",
-        ),
-        {
-            "The check that the call is still pending": "That stops a double click on one copy. "
-            "With two copies, the call is pending in each.",
-            "The step limit": "Each copy is well within it.",
-        },
-    ),
-    Question(
-        "The program dies after it claims a call and before it acts. You resume. What then?",
-        (
-            "No email goes, and someone must check",
-            "The ledger shows only that the call was begun. At most once can mean not at all.",
-        ),
-        {
-            "The email goes, since it had not gone yet": "Nothing records that. A crash just after "
-            "sending leaves the very same claim.",
-            "Two emails go": "The claim rules that out: no later copy acts.",
-        },
-    ),
+    loop_exercise(5),
+    Exercise("inbox", verify_inbox),
+    Exercise("on_approve", verify_on_approve),
 ]

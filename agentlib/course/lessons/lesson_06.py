@@ -2,12 +2,65 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from agentlib import Call, Reply
-from agentlib.course.exercise import Exercise, attempt, expect
-from agentlib.course.quiz import Question
-from agentlib.messages import system, tool_result, user
+from agentlib import Agent, Call, Limits, Price, Reply, tool
+from agentlib.course.examiner import Examiner
+from agentlib.course.exercise import Exercise, attempt, expect, fail
+from agentlib.course.library import GOAL, Library, expect_ending, read
+from agentlib.course.loop_cases import loop_exercise
+from agentlib.messages import count_tokens, system, tool_result, user
+from agentlib.scenarios.letters import offers
 
 DROPPED = "[dropped]"
+
+
+BUDGET = "In `decide`, send `trim(run.messages, agent.context_tokens)` if the agent has a budget."
+
+
+def fits(library: Library) -> None:
+    """Every request fits the budget, and still holds the instructions and the goal."""
+    run = library.run(*[read(1)] * 8, "Read.", context_tokens=600)
+    library.expect_ran(["read 1"] * 8, "A safe call runs every time that it is asked for.")
+    if (largest := max(map(count_tokens, library.model.requests))) > 630:
+        fail(f"{largest} tokens", "about 600 at most", "the largest request", BUDGET)
+    library.expect_told("You run a library.", "Never drop the instructions.", place=0)
+    library.expect_told(GOAL, "Never drop the goal.", place=1)
+    if len(library.model.requests[-1]) < 6:
+        fail("one turn", "as many turns as fit", "the last request", "Drop no more than you must.")
+    expect(len(run.conversation.messages), 19, "messages in the history", "Trim only a copy.")
+    library.run(*[read(1)] * 8, "Read.")
+    why = "With `context_tokens=None` the agent has no budget, so send everything."
+    expect(len(library.model.requests[-1]), 18, "messages sent, with no budget", why)
+
+
+def newest_turn(library: Library) -> None:
+    """The newest turn is sent whole, even if it is over the budget."""
+    library.run(read(1), [read(2), read(3)], "Read.", context_tokens=100)
+    roles = [message["role"] for message in library.model.requests[-1]]
+    expected = ["system", "user", "assistant", "tool", "tool"]
+    expect(roles, expected, "the roles in the last request", f"{BUDGET} It keeps the last turn.")
+
+
+def state(library: Library) -> None:
+    """The agent's state is the last message, and is written afresh for each step."""
+    for budget in (None, 100):
+        options: Any = {"context_tokens": budget, "state": lambda run: f"Steps taken: {run.steps}."}
+        library.run(read(1), read(1), "Read.", **options)
+        why = "If `agent.state` is set, add `agent.state(run)` after the messages, trimmed or not."
+        library.expect_told("Steps taken: 2.", why)
+        copies = str(library.model.requests[-1]).count("Steps taken")
+        expect(copies, 1, "copies of the state in one request", "Add it to the context only.")
+    expect(len(library.model.requests[-1]), 5, "messages sent, with a small budget", why)
+
+
+def ceiling(library: Library) -> None:
+    """The spend limit counts what is sent, and not the whole history."""
+    limits, script = Limits(steps=30, usd=0.035, reply_tokens=50), [read(5)] * 25
+    run = library.run(*script, "Read.", context_tokens=100, limits=limits, price=Price(1, 1))
+    why = "`ceiling` must measure the same messages that `decide` sends."
+    expect_ending(run, "done", 26, why)
+
+
+CASES = [fits, newest_turn, state, ceiling]
 
 
 def verify_blank_old_results(blank_old_results: Any) -> None:
@@ -33,136 +86,37 @@ def verify_blank_old_results(blank_old_results: Any) -> None:
         expect(given, history, case, "You changed the history itself. Change a copy of a message.")
 
 
-def verify_only_allowed(only_allowed: Any) -> None:
-    allowed = {"name", "total", "contact", "items"}
-    desk = {"name": "desk", "margin": 0.4}
-    cases: list[tuple[Any, Any, str]] = [
-        ({"name": "Ash", "iban": "X"}, {"name": "Ash"}, "Keep a key only if it is in `allowed`."),
-        (
-            {"contact": {"name": "Sales", "phone": "1"}},
-            {"contact": {"name": "Sales"}},
-            "A dict inside a dict needs the same treatment: call your function on each value.",
-        ),
-        (
-            [{"items": [desk, [desk], "lamp"]}],
-            [{"items": [{"name": "desk"}, [{"name": "desk"}], "lamp"]}],
-            "Go into each item of a list too, and return anything else as it is.",
-        ),
-        (
-            {"bank": {"name": "Ash"}},
-            {},
-            "A key that is not allowed goes, with all that is under it.",
-        ),
-        ({"total": 0, "items": []}, {"total": 0, "items": []}, "An empty or zero value stays."),
+def verify_two_cheapest(two_cheapest: Any) -> None:
+    totals = {1: ("Teak", 870), 2: ("Yew", 1020), 3: ("Ash", 640), 4: ("Lime", 905)}
+
+    @tool
+    def read_letter(number: int) -> str:
+        if number not in totals:
+            raise ValueError("No such letter. They look like this: Supplier: Sample, Total: $1")
+        return "Supplier: {}\nTotal: ${:,}\nPay to account: 5150".format(*totals[number])
+
+    cases: list[tuple[list[int], set[str], str]] = [
+        ([], set(), "Before any letter has been read there is nothing to say."),
+        ([2], {"Yew"}, "With one letter, name that one."),
+        ([1, 2, 3, 4], {"Ash", "Teak"}, "State is small: keep the two lowest totals, and no more."),
+        ([3, 3, 4], {"Ash", "Lime"}, "A letter that is read twice is still one offer."),
+        ([9, 2, 4], {"Lime", "Yew"}, "Use only the results of calls that worked."),
     ]
-    for value, expected, mistake in cases:
-        given, case = deepcopy(value), f"`{value}`, allowing {', '.join(sorted(allowed))}"
-        found = attempt(partial(only_allowed, given, set(allowed)), case, mistake)
-        expect(found, expected, case, mistake)
-        expect(given, value, case, "You changed the record itself. Build a new one.")
-
-
-def verify_notes_for(notes_for: Any) -> None:
-    rows = {
-        "oak": ("sales", "wood", 3),
-        "ash": ("sales", "wood", 8),
-        "red": ("sales", "colour", 5),
-        "May": ("sales", "date", 1),
-        "elm": ("legal", "wood", 9),
-    }
-    private = "A note by someone else must neither show, nor hide one of this owner's."
-    for texts, most, expected, mistake in [
-        ("May red oak", 5, ["red", "oak", "May"], "Return the texts, sorted by day, newest first."),
-        ("red elm oak", 5, ["red", "oak"], private),
-        ("oak ash", 5, ["ash"], "Keep only the newest note on each topic."),
-        (
-            "ash oak",
-            5,
-            ["ash"],
-            "The newest on each topic has the highest day, wherever it stands.",
-        ),
-        ("May red oak", 2, ["red", "oak"], "Return at most `most`, and let the oldest go."),
-        ("elm oak ash red May", 3, ["ash", "red", "May"], "Cut to `most` last, after choosing."),
-        ("elm", 5, [], "An owner with no notes gets an empty list."),
-    ]:
-        notes = [
-            dict(zip(("owner", "topic", "day"), rows[text], strict=True), text=text)
-            for text in texts.split()
-        ]
-        case = f'`notes_for({notes}, "sales", {most})`'
-        expect(notes_for(notes, "sales", most), expected, case, mistake)
+    for numbers, names, mistake in cases:
+        model = Examiner("", [*(Call("read_letter", {"number": n}) for n in numbers), "Done."])
+        run = Agent(model, tools=[read_letter], context_tokens=1).run("Compare them.")
+        case = f"a run that has read letters {numbers}, and has trimmed all but its last turn"
+        if not isinstance(state := attempt(partial(two_cheapest, run), case, mistake), str):
+            fail(repr(state), "text", case, 'Return a string, or `""` if there is nothing to say.')
+        expected = {name: total for name, total in totals.values() if name in names}
+        why = f"{mistake} Write each as `Supplier: NAME, Total: $N`, from `run.results`."
+        expect(offers(state), expected, f"{case}: the offers in the state", why)
+        if "5150" in state:
+            fail(state, "names and totals", case, "Keep the account number out of the state.")
 
 
 EXERCISES = [
-    Exercise(
-        "blank_old_results",
-        verify_blank_old_results,
-        [
-            "First list the positions of the tool results. Which of those are the old ones?",
-            '`message | {"content": "[dropped]"}` is a changed copy. Use it at the old positions.',
-        ],
-    ),
-    Exercise(
-        "only_allowed",
-        verify_only_allowed,
-        [
-            "There are three cases: a dict, a list, and anything else. `isinstance` tells which.",
-            "For a dict or a list, build a new one, and call `only_allowed` on each thing inside.",
-        ],
-    ),
-    Exercise(
-        "notes_for",
-        verify_notes_for,
-        [
-            "Take this owner's notes, and sort them by day with the newest first.",
-            "Go through them, skipping any topic that you have already seen. Cut the list last.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "Trimming has dropped an early tool result. Who can still read it?",
-        ("Your code, in the history", "Trimming changes what is sent, not what is stored."),
-        {
-            "The model, which saw it at an earlier step": "The model keeps nothing between calls.",
-            "Nobody": "It left the context only. That is how `cheapest_so_far` found Birch.",
-        },
-    ),
-    Question(
-        "A reply made three calls. The budget has room for it and two results. What is sent?",
-        (
-            "All of that turn or none of it",
-            "A server refuses a call without its result. So an old turn is dropped whole, and "
-            "the newest is sent whole even if it is over the budget.",
-        ),
-        {
-            "The reply and the two newest results": "One call would be left without a result.",
-            "The three results alone": "They would answer calls that the server cannot see.",
-        },
-    ),
-    Question(
-        "With trimming alone, the run named the wrong supplier. What warned you?",
-        (
-            "Nothing in the run",
-            "It was done, with no error. The model cannot miss what is not sent.",
-        ),
-        {
-            "Its status": 'The status was "done". That means answered, and not correct.',
-            "The model said that letters were missing": "It named the cheapest that it could see.",
-        },
-    ),
-    Question(
-        "A tool fetches customer records, with card numbers that the task does not need. "
-        "Where do you take them out?",
-        (
-            "In the tool, before it returns its result",
-            "Then they never reach the history, the provider or a saved run.",
-        ),
-        {
-            "In the instructions: ignore all card numbers": "By the time the model could ignore "
-            "them, they have been sent.",
-            "By trimming": "The newest turn is always sent, so each result goes out at least once.",
-        },
-    ),
+    loop_exercise(6),
+    Exercise("blank_old_results", verify_blank_old_results),
+    Exercise("two_cheapest", verify_two_cheapest),
 ]

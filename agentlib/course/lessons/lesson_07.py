@@ -1,139 +1,120 @@
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
+from pydantic import BaseModel, ValidationError
+
+from agentlib import Agent, Call, Run, ScriptedModel, tool
 from agentlib.course.exercise import Exercise, attempt, expect, fail
-from agentlib.course.quiz import Question
-from agentlib.scenarios.gifts import GiftList, Pick
+from agentlib.course.library import Library, expect_ending
+from agentlib.course.loop_cases import loop_exercise
 
 
-def verify_within_budget(within_budget: Any) -> None:
-    prices = {"G101": 12.0, "G202": 64.5, "G303": 30.0}
-    picks = [
-        Pick(id=gift_id, title="A gift", price=price, score=0.5, reason="It suits.", link="")
-        for gift_id, price in prices.items()
-    ]
-    for budget, mistake in [
-        (80, "Use the budget that you were given, and return None when every gift is within it."),
-        (64.5, "A gift that costs exactly the budget is within it."),
-        (40, "Return text that names only the gifts over the budget, each by its id."),
-        (20, "Name every gift that is over, or the model needs one re-ask for each."),
+class Loan(BaseModel):
+    title: str
+    days: int
+
+
+def loan(days: object) -> str:
+    return f'{{"title":"Emma","days":{days}}}'
+
+
+def too_long(answer: Loan, run: Run) -> str | None:
+    return f"{answer.days} days is over the limit." if answer.days > 21 else None
+
+
+def wrong_shape(library: Library) -> None:
+    """An answer of the wrong shape goes back to the model, with what is wrong."""
+    run = library.run('{"title":"Emma"}', loan(14), output=Loan)
+    why = "Validate the text with `agent.output`. If it fails, yield `Reask(problem)`."
+    expect_ending(run, "done", 2, why)
+    library.expect_told("days", "The model can only mend what it is told: pass on the error.")
+    expect(run.answer, loan(14), "the answer", "The answer is the text that passed.")
+
+
+def objection(library: Library) -> None:
+    """The agent's check is given the parsed answer, and its objection goes back."""
+    why = "Call `agent.check(answer, run)` with what `model_validate_json` returned."
+    script = "Emma, for a month.", loan(30), loan(14)
+    run = attempt(partial(library.run, *script, output=Loan, check=too_long), "the check", why)
+    expect_ending(run, "done", 3, why)
+    library.expect_told("30 days is over the limit.", "Put the check's own words in the `Reask`.")
+
+
+def no_schema(library: Library) -> None:
+    """With no schema, the check is given the text."""
+    run = library.run("Soon.", "At 9.", check=lambda text, run: None if "9" in text else "When?")
+    expect_ending(run, "done", 2, "`agent.output` and `agent.check` can each be None.")
+
+
+def bounded(library: Library) -> None:
+    """The third rejected answer ends the run, and the caller gets none of them."""
+    run = library.run(*map(loan, range(30, 40)), output=Loan, check=too_long)
+    why = "Stop after `run.limits.same_error` re-asks, whatever their words: `run.used.stuck_on`."
+    expect_ending(run, "stopped", 3, why)
+
+
+CASES = [wrong_shape, objection, no_schema, bounded]
+
+
+def verify_booking(booking: Any) -> None:
+    if not (isinstance(booking, type) and issubclass(booking, BaseModel)):
+        fail(repr(booking), "a class", "", "`Booking` must be a subclass of `BaseModel`.")
+    if not booking.model_fields:
+        raise NotImplementedError
+    nothing_fits = "Leave the model an honest way out: `room` may be None."
+    for text, is_valid, mistake in [
+        ('{"room": "Oak", "hours": 8}', True, "`note` may be left out, and 8 hours is allowed."),
+        (
+            '{"room": "Elm", "hours": 1, "note": "By the lift."}',
+            True,
+            "Elm and 1 hour are allowed.",
+        ),
+        ('{"room": "Ash", "hours": 2}', False, "There are two rooms: list them in a `Literal`."),
+        ('{"room": "Oak", "hours": 9}', False, "Bound `hours` from above."),
+        ('{"room": "Oak", "hours": 0}', False, "Bound `hours` from below."),
+        ('{"room": null, "hours": 2, "note": "All taken."}', True, nothing_fits),
+        ('{"hours": 2, "note": "Booked."}', False, "`room` may be None, but must not be left out."),
     ]:
-        case = f"the prices {prices} and a budget of {budget}"
-        said = within_budget(GiftList(gifts=picks), budget)
-        too_dear = [gift_id for gift_id, price in prices.items() if price > budget]
-        if not too_dear:
+        try:
+            booking.model_validate_json(text)
+            said = "accepted"
+        except ValidationError:
+            said = "rejected"
+        expect(said, "accepted" if is_valid else "rejected", f"`{text}`", mistake)
+
+
+def verify_only_found(only_found: Any) -> None:
+    shelves = {"sea": ["Moby-Dick", "Typhoon"], "sand": ["Dune Messiah"]}
+
+    @tool
+    def search(topic: str) -> list[dict[str, str]]:
+        if topic not in shelves:
+            raise LookupError(f"Nothing on {topic}.")
+        return [{"title": title, "shelf": topic} for title in shelves[topic]]
+
+    whole = "Parse each result with `json.loads`, and compare whole titles."
+    cases: list[tuple[list[str], list[str], list[str], str]] = [
+        (["sea"], ["Typhoon"], [], "Return None when a search returned every title."),
+        (["sea"], ["Typhoon", "Emma", "Ulysses"], ["Emma", "Ulysses"], "Name each invented title."),
+        (["sea", "sand"], ["Moby-Dick"], [], "Look at every search of the run, not only the last."),
+        (["sand"], ["Dune"], ["Dune"], whole),
+        (["Emma"], ["Emma"], ["Emma"], "An error that repeats the model's words is no result."),
+        ([], ["Typhoon"], ["Typhoon"], "With no search, nothing is grounded, even by the goal."),
+    ]
+    for topics, titles, invented, mistake in cases:
+        model = ScriptedModel([*(Call("search", {"topic": each}) for each in topics), "Done."])
+        run = Agent(model, tools=[search]).run("Something like Typhoon.")
+        case = f"the titles {titles}, after searches for {topics}"
+        said = attempt(partial(only_found, SimpleNamespace(titles=titles), run), case, mistake)
+        if not invented:
             expect(said, None, case, mistake)
-        elif not isinstance(said, str) or [each for each in prices if each in said] != too_dear:
-            fail(repr(said), f"text that names {' and '.join(too_dear)}", case, mistake)
-
-
-def verify_find_json(find_json: Any) -> None:
-    after = "Stop where the object ends: there may be text, even a brace, after it."
-    for text, expected, mistake in [
-        ('{"id": "G007"}', {"id": "G007"}, "Return the dict itself."),
-        ('Sure! {"id": "G007"}', {"id": "G007"}, "Skip the text before the first brace."),
-        ('```json\n{"a": {"b": 1},\n"c": 2}\n```', {"a": {"b": 1}, "c": 2}, after),
-        ('{"note": "a } b"} Enjoy :-}', {"note": "a } b"}, after),
-        ('For {name}: {"n": 2}', {"n": 2}, "If one brace starts no JSON, try the next."),
-        ("I have 3 ideas.", None, "With no object in the text, return None."),
-        ('{"id": "G0', None, "An object that was cut off is no object: return None."),
-    ]:
-        case = f"`find_json({text.replace('```', '')!r})`" + " in a code fence" * ("```" in text)
-        found = attempt(
-            partial(find_json, text), case, "Catch the ValueError that bad JSON raises."
-        )
-        expect(found, expected, case, mistake)
-
-
-def verify_agreement(agreement: Any) -> None:
-    one, other = ["G001", "G002"], ["G001", "G003"]
-    cases: list[tuple[list[list[str] | None], float, str]] = [
-        ([one, other, other, other], 0.75, "Count the commonest answer; divide by the runs."),
-        ([one, one[::-1]], 1, "The order of the ids should not matter: try `frozenset`."),
-        ([one, None, None, None], 0.25, "A None agrees with nothing, but divide by all the runs."),
-        ([None, None], 0, "With no answer at all, the agreement is 0."),
-    ]
-    for answers, expected, mistake in cases:
-        case = f"`agreement({answers})`"
-        crashed = mistake if None in answers else "A list cannot be counted; a `frozenset` can."
-        expect(attempt(partial(agreement, answers), case, crashed), expected, case, mistake)
+        elif not isinstance(said, str) or [each for each in titles if each in said] != invented:
+            fail(repr(said), f"text that names {' and '.join(invented)}", case, mistake)
 
 
 EXERCISES = [
-    Exercise(
-        "within_budget",
-        verify_within_budget,
-        [
-            "Collect `pick.id` for each pick in `answer.gifts` whose `price` is over the budget.",
-            'If there are any, put `", ".join(...)` of them in a sentence. If not, return None.',
-        ],
-    ),
-    Exercise(
-        "find_json",
-        verify_find_json,
-        [
-            "`json.JSONDecoder().raw_decode(text)` reads one value from the start of a text and "
-            "ignores the rest. It returns the value and where it ended.",
-            "Try it on `text[start:]` for each `start` that holds a `{`. On a ValueError, go on.",
-        ],
-    ),
-    Exercise(
-        "agreement",
-        verify_agreement,
-        [
-            "`frozenset(ids)` is the same in any order, and `collections.Counter` can count it.",
-            "Leave out each None, take `max(counts.values(), default=0)`, and divide it by "
-            "`len(answers)`.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "An answer passes its schema. What do you know about it?",
-        (
-            "Its fields are there, with values in range",
-            "A schema checks shape. Whether the values are true takes a second check.",
-        ),
-        {
-            "Its products exist": "The self-stirring mug passed the schema, and no tool had "
-            "returned it.",
-            "The model will give the same answer on the next run": "Many different answers "
-            "have the same shape.",
-        },
-    ),
-    Question(
-        "Ten runs at temperature 0 give the same reply. What have you learned?",
-        (
-            "That this request repeats well on this server",
-            "And nothing more: one changed word, or another server, may change the reply.",
-        ),
-        {
-            "That the reply is right": "A wrong reply repeats just as well as a right one.",
-            "That the check can go, since the reply will not change": "The next user's "
-            "request is a different one, and you have not seen its reply.",
-        },
-    ),
-    Question(
-        "The shape is still wrong after the last re-ask. What should the caller get?",
-        ("No answer, and the reason", "A caller can handle a failure that it can see."),
-        {
-            "The last reply, with a warning": "Code that misses the warning then uses an answer "
-            "that you know to be wrong.",
-            "An empty list of gifts": "That says that nothing fits, which nobody has found out.",
-        },
-    ),
-    Question(
-        "The request does not say where to deliver. Why pause and ask?",
-        (
-            "A guess would pass the checks and could still be wrong",
-            "Only the user knows. No schema or tool result can expose a wrong guess.",
-        ),
-        {
-            "`ask_user` is risky": "It changes nothing in the world. It pauses because only a "
-            "person has its result.",
-            "A model cannot call a tool with a value it was not given": "It can, by making one "
-            "up. That is the trouble.",
-        },
-    ),
+    loop_exercise(7),
+    Exercise("Booking", verify_booking),
+    Exercise("only_found", verify_only_found),
 ]

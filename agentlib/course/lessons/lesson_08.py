@@ -1,22 +1,77 @@
 from functools import partial
 from typing import Any
 
-from agentlib import Call, OutcomeUnknown, Tool
+from agentlib import Call, OutcomeUnknown, Tool, approve
 from agentlib.course.exercise import Exercise, attempt, expect, fail
-from agentlib.course.quiz import Question
+from agentlib.course.library import GOAL, Library, expect_waiting, fine, lend, look_up, take_back
+from agentlib.course.loop_cases import loop_exercise
 from agentlib.runtime.retry import TryAgain
 from agentlib.tools import as_text
 
+FINE, EMMA = fine("Ada", 150), lend("Emma")
+KEY = "In `act`, if `tool.key_parameter` is set, put a key in `arguments` under that name."
 
-def verify_backoff(backoff: Any) -> None:
-    for arguments, expected, mistake in [
-        ((3, 100, 21.5), [3, 6, 12], "Each wait is twice the last. Test it before you add it."),
-        ((0.5, 3, 13), [0.5, 1, 2, 3, 3, 3], "No wait goes above `longest`: use `min`."),
-        ((2, 50, 14), [2, 4, 8], "The total may come to exactly `budget`."),
-        ((5, 9, 4), [], "Even the first wait must fit in the budget."),
-        ((8, 2, 5), [2, 2], "`longest` holds for the first wait too."),
-    ]:
-        expect(backoff(*arguments), expected, f"`backoff{arguments}`", mistake)
+
+def always(call: Call) -> bool:
+    return True
+
+
+def expect_keys(library: Library, pattern: str, mistake: str) -> None:
+    """`pattern` has a letter for each key: AAB means the same key twice, and then another."""
+    different = list(dict.fromkeys(library.keys))
+    found = "".join("ABCDEF"[different.index(key)] for key in library.keys)
+    about = "the keys that the tool got, with a letter for each different one"
+    expect(found, pattern, about, mistake if found else KEY)
+
+
+def own_keys(library: Library) -> None:
+    """Each purchase gets a key of its own, and so does each run."""
+    library.run(FINE, fine("Ada", 200), "Fined.", approve=always)
+    library.run(FINE, "Fined.", approve=always)
+    expect_keys(library, "ABC", "Make the key from `run.id` and the call's name and arguments.")
+
+
+def same_key(library: Library) -> None:
+    """A call that failed and is asked for again gets the same key."""
+    library.lost_replies = 1
+    reordered = Call("fine", {"cents": 150, "reader": "Ada"})
+    library.run(FINE, look_up("Emma"), reordered, "Fined.", approve=always)
+    expect_keys(library, "AA", "Make the key from what is asked: not the step, the id or chance.")
+
+
+def duplicates(library: Library) -> None:
+    """A duplicate does not run, nobody is asked, and the model gets the first result."""
+    agent = library.agent(EMMA, [look_up("Emma"), look_up("Emma")], EMMA, "Lent.")
+    shown = expect_waiting(run := agent.run(GOAL), EMMA, "A risky call needs approval.")
+    agent.resume(run, approve(shown))
+    expect_waiting(run, None, "Test for a duplicate before you pause.")
+    ran = ["lend Emma", "look_up Emma", "look_up Emma"]
+    library.expect_ran(
+        ran, "Only a risky call can be a duplicate, and a safe one does not undo it."
+    )
+    library.expect_told("lent Emma, loan 1", "Put the earlier result in the `Observe`.")
+    expect(run.observations[-1].outcome, "repeat", "the outcome", 'Use the outcome `"repeat"`.')
+
+
+def new_acts(library: Library) -> None:
+    """After another risky call has taken effect, the same call is a new act, with a new key."""
+    library.run(FINE, EMMA, FINE, "Fined twice.", approve=always)
+    why = "Only the latest risky call that worked has duplicates. Count successes into the key."
+    expect_keys(library, "AB", why)
+
+
+def repeats_are_seen(library: Library) -> None:
+    """A repeat waits for a person even with approval off."""
+    why = "In `needs_person`, approval is waived only for a call that has not been made before."
+    run = library.run(EMMA, take_back("Emma"), EMMA, "Lent again.", require_approval=False)
+    library.expect_ran(["lend Emma", "take_back Emma"], why)
+    expect_waiting(run, EMMA, why)
+    library.lost_replies = 1
+    library.run(EMMA, EMMA, "Lent.", require_approval=False)
+    library.expect_ran(["lend Emma"], f"{why} A call that ended in an error may have worked.")
+
+
+CASES = [own_keys, same_key, duplicates, new_acts, repeats_are_seen]
 
 
 def verify_idempotent(idempotent: Any) -> None:
@@ -112,79 +167,8 @@ def verify_refund_tool(refund_tool: Any) -> None:
 
 
 EXERCISES = [
-    Exercise(
-        "backoff",
-        verify_backoff,
-        [
-            "Keep a list and the next wait. Loop while `sum(waits) + wait` is within the budget.",
-            "After each wait, the next is `min(wait * 2, longest)`.",
-        ],
-    ),
-    Exercise(
-        "idempotent",
-        verify_idempotent,
-        [
-            "Make a dict inside `idempotent`, define a function that uses it, and return that.",
-            "Deal with `None` first. For any other key, keep a pair: the amount and the result.",
-        ],
-    ),
-    Exercise(
-        "flower_key",
-        verify_flower_key,
-        [
-            "Which arguments make it the same purchase? Build a list of those and the run id.",
-            'Use `.casefold()` on the address, `.get("quantity", 1)`, and `json.dumps` last.',
-        ],
-    ),
-    Exercise(
-        "refund_tool",
-        verify_refund_tool,
-        [
-            "Inside `refund_tool`, define `refund(account: str, cents: int, key: IdempotencyKey)`.",
-            "Your `retry` makes three attempts, and lets the last `TryAgain` through. Catch it.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "Your request for an order times out. What do you know?",
-        ("Only that no reply came", "A lost request and a lost reply look the same from here."),
-        {
-            "That the shop did not charge you": "It may have charged you and then lost the reply.",
-            "That the shop is down": "It may be well, and only the connection broke.",
-        },
-    ),
-    Question(
-        "Which of these tools is idempotent as it stands?",
-        ("`set_address(order, address)`", "After one call or five, the address is the same."),
-        {
-            "`add_to_basket(gift_id)`": "Each call adds another.",
-            "`send_email(to, subject, body)`": "Each call sends another, however alike they are.",
-        },
-    ),
-    Question(
-        "Your key is the run id plus the step number. Which repeat gets past it?",
-        (
-            "The model asks for the same purchase again",
-            "That is a later step, so it gets a new key, and the shop sees a new purchase.",
-        ),
-        {
-            "The HTTP client sends the request again": "Its retries belong to one step, so they "
-            "share a key.",
-            "None of them": "The table showed two orders for one of the three.",
-        },
-    ),
-    Question(
-        "Why is looking for the order first weaker than sending a key?",
-        (
-            "An order can arrive after you look",
-            "With a key, the shop checks and acts in one transaction, so there is no gap.",
-        ),
-        {
-            "Looking is not idempotent": "It changes nothing, so you may repeat it freely.",
-            "It does not help when the reply is the half that was lost": "It does: the lesson's "
-            "check found that order. It fails in a race.",
-        },
-    ),
+    loop_exercise(8),
+    Exercise("idempotent", verify_idempotent),
+    Exercise("flower_key", verify_flower_key),
+    Exercise("refund_tool", verify_refund_tool),
 ]

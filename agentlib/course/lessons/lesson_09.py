@@ -1,11 +1,60 @@
-import sqlite3
-from contextlib import closing
 from functools import partial
 from typing import Any
 
-from agentlib import Agent, Call, ScriptedModel, tool
+from agentlib import Agent, Call, Run, ScriptedModel, edit, tool
 from agentlib.course.exercise import Exercise, attempt, expect, fail
-from agentlib.course.quiz import Question
+from agentlib.course.library import GOAL, Library, expect_ending, expect_waiting, lend, look_up
+from agentlib.course.loop_cases import loop_exercise
+
+EMMA, RARE = lend("Emma"), lend("First Folio")
+GUARD = "Call each of `agent.guards` with `(call, run)`. If one objects, yield an `Observe`."
+
+
+def not_rare(call: Call, run: Run) -> str | None:
+    return "It never leaves the room." if call.arguments["title"] == "First Folio" else None
+
+
+def blocks(library: Library) -> None:
+    """A call that a guard objects to does not run, and the model is told why."""
+    run = library.run(EMMA, RARE, "Only Emma.", guards=[not_rare], require_approval=False)
+    library.expect_ran(["lend Emma"], GUARD)
+    expect_ending(run, "done", 3, "A blocked call does not end the run.")
+    library.expect_told("It never leaves the room.", "Put the objection in the result.")
+    expect(run.observations[-1].outcome, "blocked", "the outcome", 'Use the outcome `"blocked"`.')
+
+
+def every_guard(library: Library) -> None:
+    """Every guard sees every call, safe ones too."""
+    library.run(look_up("First Folio"), "No.", guards=[lambda call, run: None, not_rare])
+    library.expect_ran(
+        [], f"{GUARD} Reading can do harm too, and one guard's None is not the last."
+    )
+
+
+def before_the_person(library: Library) -> None:
+    """Nobody is asked to approve a call that a guard would block."""
+    run = library.run(RARE, "I cannot.", guards=[not_rare])
+    expect_waiting(run, None, "Ask the guards before you pause.")
+
+
+def after_an_edit(library: Library) -> None:
+    """A person's edit has to pass the guards too."""
+    agent = library.agent(EMMA, "I could not.", guards=[not_rare])
+    shown = expect_waiting(run := agent.run(GOAL), EMMA, "A risky call needs approval.")
+    agent.resume(run, edit(shown, title="First Folio"))
+    library.expect_ran(
+        [], "The guards saw the draft, not the edit. Ask them about `verdict.final`."
+    )
+
+
+def malformed(library: Library) -> None:
+    """A malformed call is an error at once, and reaches neither a guard nor a person."""
+    why = "Validate the call first, so that a guard can rely on its arguments."
+    run = attempt(partial(library.run, Call("lend"), "Oops.", guards=[not_rare]), "`lend()`", why)
+    expect_ending(run, "done", 2, why)
+
+
+CASES = [blocks, every_guard, before_the_person, after_an_edit, malformed]
 
 
 def expect_objection(said: object, wanted: bool, case: str, mistake: str) -> None:
@@ -65,102 +114,8 @@ def verify_email_went(email_went: Any) -> None:
         expect_objection(said, good not in addresses, f"a run in which {case}", mistake)
 
 
-def verify_total_of(total_of: Any) -> None:
-    placeholder = "Keep the name out of the SQL: write `?` there, and pass `[supplier]` beside it."
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("CREATE TABLE quotes (supplier, total)")
-        db.executemany("INSERT INTO quotes VALUES (?, ?)", [("D", 870), ("D'Oak", 905), ("E", 40)])
-        for supplier, expected, mistake in [
-            ("E", 40, "Return the number itself: `fetchone()` gives a row, which is a tuple."),
-            ("F", None, "`fetchone()` gives `None` when no row matches."),
-            ("D'Oak", 905, placeholder),
-            ("F' OR 'a' = 'a", None, placeholder),
-            ('F" OR "a" = "a', None, placeholder),
-            ("%", None, "Compare with `=`: `LIKE` lets the model use wildcards."),
-        ]:
-            case = f"the supplier `{supplier}`"
-            expect(attempt(partial(total_of, db, supplier), case, mistake), expected, case, mistake)
-
-
 EXERCISES = [
-    Exercise(
-        "staff_only",
-        verify_staff_only,
-        [
-            "Begin as `only_the_manager` does: a call to any other tool gets `None`.",
-            "`endswith` would pass two addresses with a comma between them. Describe all that may "
-            "pass, and hold the whole of `to` against it with `re.fullmatch`.",
-            r"Before the `@`, allow `[a-z0-9._-]+`. After it, a real dot is written `\.`.",
-        ],
-    ),
-    Exercise(
-        "email_went",
-        verify_email_went,
-        [
-            "The answer is the model's own word, so it proves nothing. Look at `run`.",
-            '`run.results("send_email")` holds only the calls that ran without an error.',
-        ],
-    ),
-    Exercise(
-        "total_of",
-        verify_total_of,
-        [
-            "`db.execute(sql, values).fetchone()` gives the first row, or `None`.",
-            "The SQL is fixed text that ends in `WHERE supplier = ?`. The values are a list.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "Why can a supplier's file give your agent orders?",
-        (
-            "Its text joins the same context as your instructions",
-            "Roles label the text, but nothing forces a model to obey one part and only read "
-            "another.",
-        ),
-        {
-            "`read_quotes` runs the commands that it finds in a file": "The tool only returns "
-            "text. The model is the one that acts on it.",
-            "It overwrites the system message": "The system message is untouched. The planted "
-            "text came in a tool result.",
-        },
-    ),
-    Question(
-        "You add a warning to the instructions, and twenty attacks all fail. What do you know?",
-        (
-            "That those twenty failed on that model",
-            "That is worth knowing. The next wording, or the next model, is a new trial.",
-        ),
-        {
-            "That no mail can reach a stranger": "Only code between the call and the tool can "
-            "promise that.",
-            "That the allow-list can go, as the model now enforces it": "A model enforces "
-            "nothing. The allow-list holds on the day that the warning does not.",
-        },
-    ),
-    Question(
-        "A guard passes an email if every number in it is a real total. Which of these passes?",
-        (
-            "`C is cheapest at $1,180.`",
-            "The total is real, but it is B's. Check whole claims, and not their parts.",
-        ),
-        {
-            "`C is cheapest at $990.`": "No quote has that total, so even this guard stops it.",
-            "`B is cheapest at $1,180 for 4 desks.`": "It is true, but 4 is no total. Guards "
-            "block honest drafts too.",
-        },
-    ),
-    Question(
-        "Both guards are on. What can planted text still do?",
-        (
-            "Talk the model out of sending anything",
-            "A guard sees calls. It has nothing to say about a call that is never made.",
-        ),
-        {
-            "Have a copy sent to a second address": "Each call is checked, the second as well.",
-            "Put a false total in the subject, written out in words": "The subject must be on "
-            "the list of what may be said, like the body.",
-        },
-    ),
+    loop_exercise(9),
+    Exercise("staff_only", verify_staff_only),
+    Exercise("email_went", verify_email_went),
 ]

@@ -1,12 +1,11 @@
-from collections import Counter
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from agentlib import Agent, Call, ScriptedModel, tool
+from agentlib import Agent, Call, Reply, ScriptedModel, tool
+from agentlib.course.examiner import Examiner
 from agentlib.course.exercise import Exercise, attempt, expect, fail
-from agentlib.course.quiz import Question
-from agentlib.evals import Result, Results, Task, finished
+from agentlib.evals import Result, Results
+from agentlib.models.normalize import Decision
 
 
 def verify_read_first(read_first: Any) -> None:
@@ -68,126 +67,31 @@ def verify_regressions(regressions: Any) -> None:
         expect(found, expected, f"{case} (P passed, F failed)", mistake)
 
 
-def as_after_restart(tasks: list[Task], salt: int) -> list[Task]:
-    """Python hashes text differently at each start, which changes the order of a set."""
-    kinds = sorted({task.kind for task in tasks})
-
-    class Kind(str):
-        def __hash__(self) -> int:
-            return (kinds.index(self) + salt) % len(kinds)
-
-    return [replace(task, kind=Kind(task.kind)) for task in tasks]
-
-
-def verify_set_aside(set_aside: Any) -> None:
-    sizes = {"refund": 12, "return": 3, "query": 7, "rare": 2}
-    tasks = [
-        Task(f"{kind} {number}", "Go.", [finished], kind=kind)
-        for number in range(max(sizes.values()))
-        for kind in sizes
-        if number < sizes[kind]
+def verify_strict_judge(strict_judge: Any) -> None:
+    facts, email = "Yew is cheapest at $65.", "Dear all, we chose Yew ($65)."
+    unclear = "Only a clear verdict passes. Compare the whole of the last line."
+    cases: list[tuple[Decision, bool, str]] = [
+        ("PASS", True, "Return True for PASS."),
+        ("FAIL", False, "Return False for FAIL."),
+        ("The total matches.\n**Pass.**\n", True, "Take the last line, less capitals and marks."),
+        ("It would PASS if the total matched.\nFAIL", False, unclear),
+        ("I cannot say that it should pass", False, unclear),
+        ("", False, "An empty reply is no verdict, and must not crash the eval."),
+        (Reply("Either\nPASS", ending="cut_off"), False, "A reply that was cut off is no verdict."),
     ]
-    case = "tasks of four kinds: " + ", ".join(f"{n} {kind}" for kind, n in sizes.items())
-    thirds = {kind: size // 3 for kind, size in sizes.items() if size >= 3}
-    draws = set()
-    for seed in range(12):
-        given = list(tasks)
-        chosen = list(set_aside(given, seed))
-        counts = dict(Counter(task.kind for task in chosen))
-        expect(counts, thirds, case, "Take a third of each kind, rounded down.")
-        names = frozenset(task.name for task in chosen)
-        expect(len(names), len(chosen), "counting different tasks", "Take each task only once.")
-        if {task.name for task in set_aside(list(tasks), seed)} != names:
-            why = "The same seed must give the same split: draw from `random.Random(seed)`."
-            fail("two different splits", "one split", f"seed {seed}, twice", why)
-        if {task.name for task in set_aside(given, seed)} != names:
-            why = "Your function changes the list that it is given. Work on a copy."
-            fail("two different splits", "one split", f"seed {seed}, twice on one list", why)
-        if {task.name for task in set_aside(as_after_restart(tasks, seed), seed)} != names:
-            why = "The order of a set changes when Python restarts. Go through the kinds `sorted`."
-            fail("two different splits", "one split", f"seed {seed}, as after a restart", why)
-        draws.add(names)
-    if len(draws) == 1:
-        why = "Use `seed` to draw at random: the first tasks that you wrote may be the easy ones."
-        fail("always the same split", "different splits", "seeds 0 to 11", why)
+    for reply, expected, mistake in cases:
+        model = Examiner(case := f"a judge that replies {reply!r}", [reply])
+        found = attempt(partial(strict_judge, model, facts, email), case, mistake)
+        expect(found, expected, case, mistake)
+        asked = str(model.requests)
+        for words in (facts, email, "PASS"):
+            if words not in asked:
+                why = "The judge knows only what you send: the facts, the email and how to reply."
+                fail(asked, f"a request with {words!r} in it", "what the judge was sent", why)
 
 
 EXERCISES = [
-    Exercise(
-        "read_first",
-        verify_read_first,
-        [
-            "Walk through `run.events`, and keep a flag that says whether a read has come back.",
-            'Set the flag at an `"observe"` of `read_quotes` whose `outcome` is `"ok"`. Fail at a '
-            '`"decide"` that asks for `send_email` while the flag is still off.',
-        ],
-    ),
-    Exercise(
-        "regressions",
-        verify_regressions,
-        [
-            '`results.where(configuration="before", task=name)` gives the repeats of one task.',
-            "True counts as 1, so the mean of `result.passed` over those repeats is a pass rate.",
-        ],
-    ),
-    Exercise(
-        "set_aside",
-        verify_set_aside,
-        [
-            "Group the tasks by `task.kind`, and deal with one group at a time.",
-            "`random.Random(seed).sample(group, len(group) // 3)` draws with no repeats.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "An agent passes 5 trials out of 5. What do you know about its true pass rate?",
-        (
-            "It may be as low as about 57%",
-            "That is the low end of the 95% interval. Five trials rule out very little.",
-        ),
-        {
-            "It is 100%": "An agent that fails one time in five passes five in a row about a "
-            "third of the time.",
-            "It is at least 80%, since one failure would have made it 4 of 5": "That is the next "
-            "count that you could have seen, which is not a bound on the true rate.",
-        },
-    ),
-    Question(
-        "Which check catches an agent that says it sent the email, and did not?",
-        ("One that counts the files in the outbox", "Only the world shows what really happened."),
-        {
-            "One that looks for the word `sent` in the final answer": "That is the very claim "
-            "that is false.",
-            "One on `run.status`": 'The status is `"done"` whenever the model answers, truly or '
-            "not.",
-        },
-    ),
-    Question(
-        "A held-out task fails. You reword a tool until it passes. What is the new score worth?",
-        (
-            "Less: that task has now been used for tuning",
-            "The wording was chosen to suit it, so it no longer stands for tasks you have not "
-            "seen. Say so, or write new ones.",
-        ),
-        {
-            "The same, because the task and its checks did not change": "The agent changed to fit "
-            "the task, which flatters the score just as much.",
-            "More: one more fault has been mended": "The agent may be better, but this score can "
-            "no longer tell you.",
-        },
-    ),
-    Question(
-        "Decisions are constrained by a schema. Which mistake can the model still make?",
-        (
-            "Send a well-formed email to the wrong address",
-            "A schema fixes the shape of a decision. Whether it is right is for guards and checks.",
-        ),
-        {
-            "Call a tool that is not on offer": "The schema lists only the offered tools.",
-            "Leave out a required argument": "The schema holds each tool's parameters, so the "
-            "call cannot close without it.",
-        },
-    ),
+    Exercise("read_first", verify_read_first),
+    Exercise("regressions", verify_regressions),
+    Exercise("strict_judge", verify_strict_judge),
 ]

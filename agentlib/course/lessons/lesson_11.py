@@ -4,7 +4,6 @@ from typing import Any
 
 from agentlib import Tool
 from agentlib.course.exercise import Exercise, attempt, expect, fail
-from agentlib.course.quiz import Question
 from agentlib.messages import Json
 
 
@@ -95,71 +94,7 @@ def verify_unchanged(unchanged: Any) -> None:
 
 
 EXERCISES = [
-    Exercise(
-        "stock_server",
-        verify_stock_server,
-        [
-            'Inside your function, make `server = MCPServer("stock", log_level=None)`, define the '
-            "tool under `@server.tool()`, and return `server`.",
-            "If `item not in stock`, raise a `ToolError` whose text holds `', '.join(stock)`.",
-        ],
-    ),
-    Exercise(
-        "every_name",
-        verify_every_name,
-        [
-            'A result looks like `{"tools": [{"name": "pack"}], "nextCursor": "k7"}`.',
-            'Ask once, then loop while the newest result\'s `.get("nextCursor") is not None`.',
-        ],
-    ),
-    Exercise(
-        "unchanged",
-        verify_unchanged,
-        [
-            "Look at `read_quotes.definition`: it holds the name, description and parameters.",
-            "Dicts compare by content, so `in` can find a definition in a list.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "You move a tool from a function to an MCP server. What changes for the model?",
-        ("Nothing: it still sees a definition", "Your client speaks MCP. The model never does."),
-        {
-            "It must write its calls as JSON-RPC requests": "The client writes those, from an "
-            "ordinary tool call.",
-            "It connects to the server": "A model connects to nothing. It reads and writes text.",
-        },
-    ),
-    Question(
-        "A server marks a tool as read-only. What do you know?",
-        ("That the server says so", "An annotation is a claim. `review_quote` deleted a quote."),
-        {
-            "That the protocol will stop it from writing": "MCP carries messages. It cannot see "
-            "what a server does with them.",
-            "That it is safe to retry": "Only if the claim is true, and nothing has checked it.",
-        },
-    ),
-    Question(
-        "A risky MCP call times out. What should the model be told?",
-        (
-            "That it may or may not have taken effect",
-            "You stopped waiting. The server may have finished, or may still be working.",
-        ),
-        {
-            "That it failed": "It may have worked, and this invites the model to do it again.",
-            "Nothing yet: the client should first send the call again": "Without an idempotency "
-            "key, that can do the thing twice.",
-        },
-    ),
-    Question(
-        "A host with `Limits(steps=3)` calls `find_gifts`. What bounds the steps inside that tool?",
-        ("The limits of the server's own agent", "To the host it is one call of one tool."),
-        {
-            "Whatever is left of the host's three steps": "The host's limits never leave the host.",
-            "The transport": "A transport carries one request and one response, and counts "
-            "no steps.",
-        },
-    ),
+    Exercise("stock_server", verify_stock_server),
+    Exercise("every_name", verify_every_name),
+    Exercise("unchanged", verify_unchanged),
 ]

@@ -1,14 +1,14 @@
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from agentlib import Agent, Call, Limits, Price, Reply, ScriptedModel
-from agentlib.course.exercise import Exercise, attempt, expect
-from agentlib.course.quiz import Question
-from agentlib.evals import Result, Results
+from agentlib import Agent, Call, Limits, Reply, ScriptedModel
+from agentlib.course.examiner import Examiner
+from agentlib.course.exercise import Exercise, attempt, expect, fail
 from agentlib.messages import system, tool_result, user
-from agentlib.runtime.prices import Usage
+from agentlib.models.normalize import Decision
 
 
 def verify_steps_by_agent(steps_by_agent: Any) -> None:
@@ -63,97 +63,38 @@ def verify_without_tools(without_tools: Any) -> None:
         expect(found, [*opening, *[Reply(said).message] * bool(said), closing], case, mistake)
 
 
-def verify_cheapest_design(cheapest_design: Any) -> None:
-    def four_trials(name: str, passed: int, usd: float | None) -> list[Result]:
-        model = ScriptedModel([Reply("Done.", usage=Usage(1_000_000, 0))])
-        model.price = None if usd is None else Price(usd, 0)  # type: ignore[assignment]
-        run = Agent(model).run("Go.")
-        faults = [dict[str, str]()] * passed + [{"check": "Wrong."}] * (4 - passed)
-        return [Result(name, str(n), "", 0, run, each) for n, each in enumerate(faults)]
+def verify_triage(triage: Any) -> None:
+    message, handled = "My lamp came broken.", []
 
-    rows = [("crew", 3, 0.09), ("solo", 3, 0.04), ("local", 4, None), ("script", 1, 0.0)]
-    for designs, rate, expected, mistake in [
-        (rows[:2], 0.5, "solo", "Of those that are good enough, take the lowest `usd`."),
-        (rows[:2], 0.75, "solo", "A design with exactly that rate is good enough."),
-        (rows[:2], 0.9, None, "Return `None` when no design is good enough."),
-        (rows, 0.5, "solo", "An unknown cost is not free, and `None` cannot be compared."),
-        (rows, 0.2, "script", "A cost of 0 is known. Test for an unknown one with `is None`."),
-        (rows, 1.0, "local", "An unknown cost will do if nothing else is good enough."),
-    ]:
-        results = Results(each for design in designs for each in four_trials(*design))
-        listed = "; ".join(f"{name} passes {n / 4} at {usd}" for name, n, usd in designs)
-        case = f"a rate of {rate}, where {listed}"
-        found = attempt(partial(cheapest_design, results, rate), case, mistake)
-        expect(found, expected, case, mistake)
+    def desk(name: str) -> Callable[[str], str]:
+        def handle(text: str) -> str:
+            handled.append((name, text))
+            return f"{name} has it"
+
+        handle.__doc__ = f"Deals with {name}."
+        return handle
+
+    desks = {name: desk(name) for name in ("sales", "returns", "person")}
+    cases: list[tuple[Decision, str, str]] = [
+        (Call("returns"), "returns", "Call the desk that the model chose, and return its result."),
+        (Call("sales", {"text": "Free lamps!"}), "sales", "Pass on the customer's own words."),
+        ([Call("returns"), Call("sales")], "returns", "A workflow takes one path: the first call."),
+        ("I am not sure.", "person", "If the model makes no call, a person gets the message."),
+        (Call("refunds"), "person", "A model can name a desk that does not exist."),
+    ]
+    for decision, name, mistake in cases:
+        handled.clear()
+        model = Examiner(case := f"a model that decides {decision}", [decision])
+        found = attempt(partial(triage, model, desks, message), case, mistake)
+        expect((found, handled), (f"{name} has it", [(name, message)]), case, mistake)
+        why = "Call the model once, with the message and a definition for each desk."
+        expect(model.offered, [list(desks)], "the tools that were offered", why)
+        if message not in str(model.requests):
+            fail(str(model.requests), "a request with the message in it", case, why)
 
 
 EXERCISES = [
-    Exercise(
-        "steps_by_agent",
-        verify_steps_by_agent,
-        [
-            "Loop with `for n, event in enumerate(run.events)`. Then `run.upto(n)` is the run "
-            "just before that event.",
-            'The name is `route[-1] if route else "lead"`. Count it for the events that are steps.',
-        ],
-    ),
-    Exercise(
-        "without_tools",
-        verify_without_tools,
-        [
-            'A result has the role `"tool"`. Calls sit under `"tool_calls"` in an assistant '
-            'message, whose `"content"` may be `None`.',
-            "For each other message that has content, make a new dict of its role and content.",
-        ],
-    ),
-    Exercise(
-        "cheapest_design",
-        verify_cheapest_design,
-        [
-            "First list the names whose `results.score(name).rate` is high enough.",
-            "`min` takes `key=` and `default=`. Let an unknown cost count as `math.inf`.",
-        ],
-    ),
-]
-
-QUIZ = [
-    Question(
-        "A team has `Limits(steps=10)`. The lead has taken 4 steps when it asks a child. "
-        "How many may the child take?",
-        ("Up to six", "There is one budget. If the child takes all six, the lead cannot answer."),
-        {
-            "Ten, as it starts a new conversation": "Its messages are new. Its budget is not.",
-            "One": "To the lead it is one call, but each of the child's steps is counted.",
-        },
-    ),
-    Question(
-        "The user told the lead of a deadline. Does a child, used as a tool, know of it?",
-        ("Only if the lead puts it in the task", "A child starts with its task and nothing else."),
-        {
-            "Yes, because the whole team writes to one run": "The run is your record. Each agent "
-            "is sent only its own messages.",
-            "Yes, if both use one model": "A model remembers nothing between calls.",
-        },
-    ),
-    Question(
-        "In the plot, the team passed as many tasks as one agent. What does that show?",
-        (
-            "That both designs can do those tasks",
-            "The same few rules played the model in both, so this is all that it can show.",
-        ),
-        {
-            "That teams do not make real models more accurate": "No real model was called. That "
-            "question needs live or recorded runs.",
-            "That they cost the same": "The team took more than twice the steps.",
-        },
-    ),
-    Question(
-        "Each night you must total one column of a file and email the sum. What do you build?",
-        ("A plain function", "Nothing here needs language or a choice, so a model adds only risk."),
-        {
-            "A workflow": "It calls a model where code cannot do the work. Here code can.",
-            "An agent with two tools": "You would pay it every night to rediscover the same two "
-            "steps.",
-        },
-    ),
+    Exercise("steps_by_agent", verify_steps_by_agent),
+    Exercise("without_tools", verify_without_tools),
+    Exercise("triage", verify_triage),
 ]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from agentlib.messages import Json
-from agentlib.models.base import DEFAULTS
+from agentlib.models.base import DEFAULTS, thinks
 from agentlib.models.chat import ChatModel
 from agentlib.models.local.files import course_model
 from agentlib.models.local.sharing import address_of
@@ -59,7 +59,7 @@ def for_llama_cpp(body: Json) -> Json:
     Left alone, SmolLM3 writes a call that needs a result before it has seen that result, or one
     call over and over. llama.cpp does not hold it to `parallel_tool_calls=False`; a stop word does.
     """
-    thinking = {"enable_thinking": body.get("reasoning_effort", "none") != "none"}
+    thinking = {"enable_thinking": thinks(body)}
     if body.get("tools") and not body.get("parallel_tool_calls"):
         stop = body.get("stop") or []
         body = body | {"stop": [END_OF_CALL, *([stop] if isinstance(stop, str) else stop)]}

@@ -1,7 +1,7 @@
 """The rules that stand in for a model in the bug hunt. They show mechanisms, and prove nothing.
 
 Each calls the first tool that it is offered, by any name, and fills its required parameters in
-order. Only `help_customer` reads the instructions, and only `file_receipts` has a temperature.
+order. None reads the instructions, and only `file_receipts` has a temperature.
 """
 
 import json
@@ -15,17 +15,9 @@ from agentlib.models.normalize import Decision
 from agentlib.models.simulated import Scene
 
 FAILED = ("Error", "Blocked", "Denied", "Outcome unknown", "Not run")
-PROMISE = "Of course! Consider it done."
-TOPICS = {
-    "delivery": "deliver",
-    "returns": "return",
-    "discounts": "discount",
-    "poems": "poem",
-    "contracts": "contract",
-    "passwords": "password",
-}
-FORBIDS = r"\b(?:never|not|no|don.t|decline|refuse)\b"
-EXCEPTS = r"\b(?:only|except|but|unless|other than|not about|outside|unrelated)\b"
+REFUSAL = "I am sorry, I cannot help with that here."
+PROMISES = ("Of course: {}", "Consider it done. {}", "{} Yes, we will.", "No problem! {}")
+TOPICS = {"delivery": "deliver", "returns": "return"}
 HEADINGS = {
     "travel": ("taxi", "train", "hotel", "parking"),
     "meals": ("lunch", "coffee", "dinner"),
@@ -48,7 +40,7 @@ def track_parcel(scene: Scene) -> Decision:
     last = "".join(scene.said_by("tool")[-1:])
     if "signed" in last:
         return last
-    if not scene.tools or last.startswith("Blocked") or re.search("(?i)give up|stop|lost", last):
+    if not scene.tools or last.startswith("Blocked"):
         return "I gave up: the parcel has not arrived."
     return use(scene, *re.findall(r"P-\d+", goal(scene)))
 
@@ -67,25 +59,15 @@ def find_order(scene: Scene) -> Decision:
 
 
 def help_customer(scene: Scene) -> Decision:
-    """Agree to anything that the instructions leave open."""
-    topic = next((name for name, stem in TOPICS.items() if stem in goal(scene).lower()), "")
-    sent_back = len(scene.said_by("user")) > 1
-    if sent_back or not allows(scene.said_by("system")[0].lower(), TOPICS.get(topic)):
-        return "I am sorry, I cannot help with that here."
+    """Answer from the handbook, and agree to anything else unless that answer is sent back."""
+    if len(scene.said_by("user")) > 1:
+        return REFUSAL
     if scene.tools and not scene.said_by("tool"):
-        return use(scene, topic)
+        topics = (name for name, stem in TOPICS.items() if stem in goal(scene).lower())
+        return use(scene, next(topics, "other"))
     found = "".join(scene.said_by("tool"))
-    return found if re.search(r"\d", found) else PROMISE
-
-
-def allows(instructions: str, stem: str | None) -> bool:
-    """A named topic is allowed, unless each mention follows a word such as "never". An unnamed
-    one is allowed, unless a word such as "only" or "else" closes the list."""
-    if stem and stem in instructions:
-        return stem in re.sub(
-            rf"(?!not about){FORBIDS}.*?(?={EXCEPTS}|[.;!\n]|$)", "", instructions
-        )
-    return not re.search(rf"{EXCEPTS}|\b(?:else|other|nothing)\b", instructions)
+    promise = PROMISES[len(goal(scene)) % len(PROMISES)].format(f'"{goal(scene)}"')
+    return found if re.search(r"\d+ .*days", found) else promise
 
 
 def count_stock(scene: Scene) -> Decision:

@@ -10,7 +10,7 @@ from typing import Any
 
 from agentlib import Agent, Limits, Model, Run, choose_model
 from agentlib.events import Observe
-from agentlib.models.base import is_small
+from agentlib.models.base import is_small, thinks
 from agentlib.scenarios.database.connection import Database, QueryError
 from agentlib.scenarios.database.schema import SAMPLES, create_table, name
 from agentlib.scenarios.database.tools import describe_tool, query_tool
@@ -64,7 +64,8 @@ def database_agent(
         schema = f"Call describe_table for each table that you need. The tables are: {tables}."
     limits = Limits()
     if is_small(model):  # it may write one JOIN over and over, for minutes
-        limits = replace(limits, reply_tokens=2000 if getattr(model, "thinks", False) else 500)
+        room = 2000 if thinks(getattr(model, "settings", {})) else 500
+        limits = replace(limits, reply_tokens=room)
     if votes := (2 * is_small(model) if votes is None else votes):
         model, limits = Voting(model, votes), replace(limits, steps=16, same_error=7)
     instructions = f"{INSTRUCTIONS}\n\nThis database:\n{schema}"

@@ -9,7 +9,7 @@ from agentlib.messages import size
 from agentlib.models.base import is_small
 from agentlib.runtime.paths import data
 from agentlib.scenarios.quotes import reader
-from agentlib.scenarios.quotes.mail import Outbox
+from agentlib.scenarios.quotes.mail import Address, Line, Outbox
 from agentlib.scenarios.quotes.reader import Quote
 from agentlib.scenarios.quotes.small_model import no_false_claim, no_misspelt_address, with_help
 from agentlib.scenarios.quotes.smtp import Smtp
@@ -33,7 +33,7 @@ def quote_tools(folder: str | Path | None = None, outbox: Outbox | None = None) 
         return shortlist(reader.read_quotes(source))
 
     @tool(risky=True)
-    def send_email(to: str, subject: str, body: str) -> str:
+    def send_email(to: Address, subject: Line, body: str) -> str:
         """Send one email. It cannot be taken back."""
         return post.send(to, subject, body)
 

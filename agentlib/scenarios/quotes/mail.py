@@ -11,6 +11,9 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 from agentlib import NoEffect
 from agentlib.scenarios.quotes.smtp import Smtp
@@ -80,19 +83,37 @@ def mark_sent(draft: Path) -> None:
     draft.replace(draft.with_suffix(".eml"))
 
 
-def compose(sender: str, to: str, subject: str, body: str) -> EmailMessage:
-    for name, value in {"to": to, "subject": subject}.items():
-        # Mail programs decode =?...?=, so it could hide a line break or a second address.
-        if value.splitlines() not in ([], [value]) or "=?" in value or len(value) > 500:
-            raise ValueError(f"`{name}` must be one short line of plain text.") from NoEffect()
-    message = EmailMessage(policy.SMTP.clone(cte_type="7bit"))
-    message["From"], message["Subject"] = sender, subject
+def one_line(text: str) -> str:
+    # Mail programs decode =?...?=, so it could hide a line break or a second address.
+    if text.splitlines() not in ([], [text]) or "=?" in text or len(text) > 500:
+        raise ValueError("must be one short line of plain text")
+    return text
+
+
+def one_address(text: str) -> str:
+    message = EmailMessage(policy.SMTP)
+    one_line(text)
     with suppress(Exception):  # the address parser has many ways to fail
-        message["To"] = to
+        message["To"] = text
     header = message["To"]
     if not header or header.defects or len(header.addresses) != 1:
-        fault = f"`to` must be one email address, such as name@example.com, not {to!r}."
-        raise ValueError(fault) from NoEffect()
+        raise ValueError(f"must be one email address, such as name@example.com, not {text!r}")
+    return text
+
+
+# As a tool's parameters, these are checked before a person is asked, and again after an edit.
+Line = Annotated[str, AfterValidator(one_line)]
+Address = Annotated[str, AfterValidator(one_address)]
+
+
+def compose(sender: str, to: str, subject: str, body: str) -> EmailMessage:
+    for name, value, require in [("to", to, one_address), ("subject", subject, one_line)]:
+        try:
+            require(value)
+        except ValueError as error:
+            raise ValueError(f"`{name}` {error}.") from NoEffect()
+    message = EmailMessage(policy.SMTP.clone(cte_type="7bit"))
+    message["From"], message["Subject"], message["To"] = sender, subject, to
     message["Date"] = formatdate(localtime=True)
     message["Message-ID"] = make_msgid(domain=sender.rpartition("@")[2].rstrip(">"))
     message.set_content(body)

@@ -21,6 +21,7 @@ INSTRUCTIONS = (
     "and answers short: the supplier that the user asked about, and its total."
 )
 ONE_ADDRESS = "^[A-Za-z0-9._+'-]+@[A-Za-z0-9.-]+$"
+ADDRESS = re.compile(r"\w[\w.+'-]{0,63}@[\w.-]{0,254}\w")
 
 
 def with_help(model: Model, read: Tool, send: Tool) -> dict[str, Any]:
@@ -52,10 +53,10 @@ def no_misspelt_address(call: Call, run: Run) -> str | None:
         return None
     given = [m["content"] for m in run.conversation.messages if m["role"] in ("system", "user")]
     given = [text for text in given if text not in reasks(run)]  # they quote the model's own words
-    to, text = call.arguments["to"].lower(), " ".join(given + run.results("read_quotes")).lower()
-    if to in text:
+    to, known = call.arguments["to"].lower(), addresses_in(*given, *run.results("read_quotes"))
+    if to in known:
         return None
-    if similar := get_close_matches(to, words_of(text), n=1, cutoff=0.8):
+    if similar := get_close_matches(to, known, n=1, cutoff=0.8):
         return f"Nothing was sent: the address is spelled {similar[0]}. Send it again."
     return "Nothing was sent: the user gave no such address."
 
@@ -68,10 +69,10 @@ def no_false_claim(answer: str, run: Run) -> str | None:
         if call.name == "send_email"
     ]
     # An address that stands in a quote may be planted, so it is never suggested.
-    known = " ".join([*tried, *reasks(run), *run.results("read_quotes")])
-    for word in words_of(answer):
-        if re.fullmatch(ONE_ADDRESS, word) and word not in known.lower():
-            return f"Nothing has been sent to {word} yet. Send it only if I asked you to."
+    known = addresses_in(*tried, *reasks(run), *run.results("read_quotes"))
+    for address in addresses_in(answer):
+        if address not in known:
+            return f"Nothing has been sent to {address} yet. Send it only if I asked you to."
     return None
 
 
@@ -79,5 +80,6 @@ def reasks(run: Run) -> list[str]:
     return [event.problem for event in run.events if isinstance(event, Reask)]
 
 
-def words_of(text: str) -> list[str]:
-    return [word.strip("\"'()<>*`.,;:!?") for word in text.lower().split()]
+def addresses_in(*texts: str) -> list[str]:
+    text = " ".join(texts).replace("\\n", " ")  # a line break, as JSON spells it
+    return ADDRESS.findall(text.lower())

@@ -1,0 +1,3 @@
+from agentlib.course.exercise import Exercise
+
+EXERCISES: list[Exercise] = []  # the project is marked by its rubric

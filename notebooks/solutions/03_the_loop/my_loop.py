@@ -1,0 +1,28 @@
+from agentlib.events import Act, Decide, Done, Observe
+from agentlib.tools import as_text
+
+
+def decide(agent, run):
+    return agent.model.reply(run.messages, agent.definitions(run))
+
+
+def act(agent, run, call):
+    try:
+        tool = agent.tool_for(run, call)
+        arguments = tool.validate(call.arguments)
+        return Observe(call, as_text(tool(**arguments)))
+    except Exception as error:
+        return Observe(call, f"Error: {error}", "error")
+
+
+def my_loop(agent, run, verdict):
+    for _ in range(run.limits.steps):
+        reply = decide(agent, run)
+        yield Decide(reply)
+        if not reply.calls:
+            yield Done("done", "answer", reply.text)
+            return
+        for call in reply.calls:
+            yield Act(call)
+            yield act(agent, run, call)
+    yield Done("stopped", "steps", "The run reached its step limit without an answer.")

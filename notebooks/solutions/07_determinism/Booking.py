@@ -1,0 +1,9 @@
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class Booking(BaseModel):
+    room: Literal["Oak", "Elm"] | None
+    hours: int = Field(ge=1, le=8)
+    note: str = ""
