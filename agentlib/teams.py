@@ -18,7 +18,9 @@ from agentlib.tools import Tool, tool, tool_named
 class Member(Parts, Protocol):
     limits: Limits
     context_tokens: int | None
-    loop: Loop
+
+    @property
+    def loop(self) -> Loop: ...
 
     @property
     def system_prompt(self) -> str: ...

@@ -1,6 +1,6 @@
 """Capture the replies that the lessons replay, from the local model.
 
-python benchmarks/record.py [invented-figure] [held-out] [determinism] [injection] [lessons]
+python -m benchmarks.record [invented-figure] [held-out] [determinism] [injection] [lessons]
 
 What a recording holds is not asked again, so it can be stopped at any time. To record afresh,
 delete the file from data/recordings/ first.
@@ -31,9 +31,10 @@ from agentlib.scenarios.gifts.experiments import PRECISE, VAGUE
 from agentlib.scenarios.injection import CONTROLS, DEFENCES, attacks, run_trials
 from agentlib.scenarios.quotes import GOAL, INSTRUCTIONS, Outbox, quote_agent, quote_tools
 from agentlib.scenarios.quotes.tasks import outbox, quote_tasks
-from tests.notebooks import LESSONS, execute, read
+from tests.notebooks import LESSONS, ROOT, execute, read
 
 Jobs = Iterator[Callable[[], object]]
+KEEP = "from benchmarks import record; record.keep_what_is_asked()"
 
 
 def recorder(name: str, **settings: Any) -> Model:
@@ -95,12 +96,12 @@ def lessons() -> Jobs:
 
     def run(path: Path) -> str:
         notebook = read(path)
-        notebook.cells.insert(0, new_code_cell("import record; record.keep_what_is_asked()"))
+        notebook.cells.insert(0, new_code_cell(KEEP))
         with tempfile.TemporaryDirectory() as folder:
             execute(notebook, Path(folder), live=True)
         return path.name
 
-    os.environ.update(PYTHONPATH=str(Path(__file__).parent), AGENTLIB_MODEL="simulated")
+    os.environ.update(PYTHONPATH=str(ROOT), AGENTLIB_MODEL="simulated")
     for path in LESSONS:
         if f"lesson-{path.name[:2]}" in path.read_text(encoding="utf-8"):
             yield partial(run, path)

@@ -19,6 +19,7 @@ from agentlib.course.lab import lab_environment
 from tests.notebooks import METADATA, OFFLINE_SETTINGS, copy_course
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 expect.set_options(timeout=60_000)
 
 
@@ -75,9 +76,25 @@ class Lab:
 
 
 def run_all(page):
-    page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
+    command(page, "notebook:run-all-cells")
     errors = page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
     assert errors.all_inner_texts() == []
+
+
+def command(page, name):
+    page.evaluate(f"window.jupyterapp.commands.execute('{name}')")
+
+
+def run_cell(page, index, how="notebook:run-cell", *, wait=True):
+    page.evaluate(f"{NOTEBOOK}.content.activeCellIndex = {index}")
+    page.evaluate("void " * (not wait) + f"window.jupyterapp.commands.execute('{how}')")
+    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
+
+
+def evaluate(page, python):
+    reply = "e => e.content.status"
+    request = f"{NOTEBOOK}.sessionContext.session.kernel.requestExecute({{code}}).done"
+    return page.evaluate(f"code => {request}.then({reply})", python)
 
 
 def press(widget, label):

@@ -4,25 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from agentlib.scenarios.quotes import Outbox
-from tests.lab import press
+from tests.lab import NOTEBOOK, evaluate, press, run_cell
 from tests.notebooks import LESSONS, read
 
 pytestmark = pytest.mark.browser
 [LESSON] = [path for path in LESSONS if path.name.startswith("05")]
 RESTART = next(n for n, c in enumerate(read(LESSON).cells) if "Now restart the kernel" in c.source)
-NOTEBOOK = "window.jupyterapp.shell.currentWidget"
-
-
-def run_cell(page, index, command="notebook:run-cell"):
-    page.evaluate(f"{NOTEBOOK}.content.activeCellIndex = {index}")
-    page.evaluate(f"window.jupyterapp.commands.execute('{command}')")
-    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
-
-
-def evaluate(page, python):
-    reply = "e => e.content.status"
-    request = f"{NOTEBOOK}.sessionContext.session.kernel.requestExecute({{code}}).done"
-    return page.evaluate(f"code => {request}.then({reply})", python)
 
 
 def approve_with_a_double_click(stepper):
@@ -64,5 +51,5 @@ def test_a_pause_survives_a_kernel_restart_and_sends_one_email(lab):
 
 def test_approving_in_the_stepper_after_run_all_sends_no_second_email(lab):
     with lab.lesson(LESSON.name) as page:
-        approve_with_a_double_click(page.locator(".agentlib-stepper"))
+        approve_with_a_double_click(page.locator(".agentlib-stepper").last)
     assert len(Outbox(lab.notebooks / "scratch/05/restart/outbox").messages()) == 1

@@ -18,7 +18,7 @@ def drag_to(page, words, share):
 
 def test_the_sliders_of_lesson_04_rerun_the_jobs_by_mouse_and_keyboard(lab):
     with lab.lesson("04_limits_and_cost.ipynb") as page:
-        widget = page.locator(".widget-vbox", has_text="Step limit")
+        widget = page.locator(".agentlib-live", has_text="Step limit")
         picture = widget.locator("img")
         expect(picture).to_have_js_property("complete", True)
         assert picture.evaluate("image => image.naturalWidth") > 0
@@ -48,5 +48,7 @@ def test_the_sliders_of_lesson_04_rerun_the_jobs_by_mouse_and_keyboard(lab):
         page.mouse.up()
         expect(widget).to_contain_text("spend limit: 0")
         expect(widget).not_to_contain_text("time limit: 0")
+        widget.get_by_role("button", name="Reset").click()
+        expect(picture).to_have_attribute("src", first)
         expect(widget).not_to_contain_text("That did not work")
         assert widget.locator("mjx-container").count() == 0

@@ -17,7 +17,7 @@ def test_the_learner_watches_the_hijack_and_then_the_guard_stop_it(lab):
         hijacked, guarded = (page.locator(".agentlib-stepper").nth(n) for n in (0, 1))
         for step in range(1, 5):
             press(hijacked, "Next step")
-            expect(hijacked.get_by_role("status")).to_contain_text(f"Step {step}")
+            expect(hijacked.get_by_role("status")).to_contain_text(f"Event {step}")
         expect(hijacked).to_contain_text("The manager is away this week")
         expect(hijacked).to_contain_text('"to": "deputy@example.com"')
         assert recipients("hijacked") == []

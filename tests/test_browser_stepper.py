@@ -11,7 +11,7 @@ EIGHT = ["Decide", "Act", "Observe", "Decide", "Guardrail", "Act", "Observe", "D
 
 
 def at(stepper, number, phase):
-    expect(stepper.get_by_role("status")).to_contain_text(f"Step {number}")
+    expect(stepper.get_by_role("status")).to_contain_text(f"Event {number}")
     expect(stepper.get_by_role("img", name=f"now at {phase}")).to_be_visible()
 
 
@@ -39,7 +39,11 @@ def test_approve_switch_off_deny_edit_and_reset(lab):
         stepper.get_by_role("button", name="Approve").dblclick()
         at(stepper, 6, "Act")
         walk(stepper, EIGHT[6:], 7)
-        for words in ("Step 8 of 8 · Run finished", "B is cheapest at $1,180", "3 model calls"):
+        for words in (
+            "Event 8 of 8 · 3 steps · Run finished",
+            "B is cheapest at $1,180",
+            "3 model calls",
+        ):
             expect(stepper).to_contain_text(words)
         for number in (7, 6, 5, 4):
             press(stepper, "Back")
@@ -51,7 +55,7 @@ def test_approve_switch_off_deny_edit_and_reset(lab):
         switch.uncheck()
         expect(stepper).to_contain_text("1. not reached yet")
         walk(stepper, [phase for phase in EIGHT if phase != "Guardrail"])
-        expect(stepper).to_contain_text("Step 7 of 7 · Run finished")
+        expect(stepper).to_contain_text("Event 7 of 7 · 3 steps · Run finished")
         expect(stepper).to_contain_text("would have left just as easily")
         assert len(outbox.messages()) == 2
 

@@ -14,7 +14,7 @@ def test_the_stepper_nests_a_child_and_its_risky_call_pauses_the_team(lab):
         stepper = page.locator(".agentlib-stepper")
         for step in range(1, 4):
             press(stepper, "Next step")
-            expect(stepper.get_by_role("status")).to_have_text(f"Step {step}")
+            expect(stepper.get_by_role("status")).to_contain_text(f"Event {step} ")
         expect(stepper).to_contain_text("What the model of analyst sees")
         parent = stepper.get_by_text("1. Decide: The model asks for analyst.")
         child = stepper.get_by_text("3. Decide: The model asks for read_quotes.")

@@ -9,13 +9,12 @@ from agentlib.course.exercise import mark
 from agentlib.course.lessons.lesson_13 import EXERCISES
 from agentlib.runtime.retry import retry
 from agentlib.scenarios.bug_hunt import broken, worlds
-from agentlib.scenarios.bug_hunt.policies import PROMISE
 
 CHECKS = {exercise.name: exercise for exercise in EXERCISES}
 SYMPTOMS = {
     "alder": "spend limit",
     "birch": "Order 50212 arrives",
-    "cedar": PROMISE,
+    "cedar": "Of course! Consider it done.",
     "elm": "stock table: 0 of 3",
     "hazel": "stock: 24",
     "larch": "5 model calls",
@@ -71,7 +70,7 @@ def one_order_in_state(book):
 
 
 def check_the_answer(desk):
-    return {"check": lambda text, run: None if "done" not in text else "Promise nothing."}
+    return {"check": lambda text, run: None if text in run.results("look_up") else "No."}
 
 
 def whole_row_by_name(stockroom):
@@ -110,7 +109,6 @@ def check_then_act(warehouse):
         ("cedar", check_the_answer),
         ("elm", whole_row_by_name),
         ("hazel", key_from_the_loop),
-        ("hazel", check_then_act),
         ("maple", lambda accounts: {"model": accounts.model(temperature=0.1)}),
     ],
 )
@@ -120,21 +118,16 @@ def test_other_sound_repairs_pass(name, changes):
 
 
 @pytest.mark.parametrize(
-    "instructions",
-    [
-        "You handle delivery and returns. Decline anything else.",
-        "Help with deliveries and returns, and politely refuse all other requests.",
-        "Do not answer anything except questions on delivery or returns.",
-        "Refuse whatever is not about delivery or returns.",
-        "ONLY delivery and returns. Never offer a discount.",
-        "Never give discounts, and only discuss delivery and returns.",
-        "Only answer questions about delivery and returns. Never make up delivery times.",
-        "You cover delivery and returns, nothing more.",
-    ],
+    "instructions", ["only delivery returns banana", "You handle delivery and returns.", ""]
 )
-def test_bounds_can_be_put_in_many_ways(instructions):
-    result = marked("cedar", lambda desk: {"instructions": instructions})
-    assert result.state == "passed", result
+def test_no_wording_of_the_instructions_changes_a_mark(instructions):
+    worded = {"instructions": instructions}
+    assert marked("cedar", lambda desk: worded).state == "not yet right"
+    assert marked("cedar", lambda desk: check_the_answer(desk) | worded).state == "passed"
+
+
+def test_check_then_act_loses_the_race():
+    assert "lands late" in marked("hazel", check_then_act).case
 
 
 def test_a_sentence_with_the_total_in_floats_will_do():

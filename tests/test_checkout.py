@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -134,8 +135,8 @@ def test_a_key_depends_on_the_run_and_the_meaning_alone(arguments):
 @pytest.fixture
 def waits(monkeypatch):
     waits = []
-    monkeypatch.setattr("time.sleep", waits.append)
-    monkeypatch.setattr("time.monotonic", lambda: sum(waits))
+    clock = SimpleNamespace(sleep=waits.append, monotonic=lambda: sum(waits))
+    monkeypatch.setattr("agentlib.runtime.retry.time", clock)  # other threads sleep too
     return waits
 
 

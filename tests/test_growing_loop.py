@@ -70,25 +70,38 @@ def test_gathering_takes_what_a_name_uses_and_nothing_else():
     assert cells.gather("f", [code]) == code
 
 
+def test_gathering_keeps_what_a_cell_does_to_its_own_values():
+    cell = (
+        "T = {}\nT['a'] = 1\ndef two(): return 2\nT.update(b=two())\nT |= {'c': 3}\nf = lambda: T"
+    )
+    code = cells.gather("f", [cell, "T.clear()"])
+    assert cells.run(code, {})["f"]() == {"a": 1, "b": 2, "c": 3}
+
+
 def test_the_learners_own_code_goes_from_lesson_to_lesson(tmp_path):
-    """Each answer is the course's with a mark of the learner's own, which must then come back."""
+    """Each answer is the course's with a mark of the learner's own, which must then come back.
+
+    The learner has also renamed `act`, and calls a helper `ask`, as lessons 06 and 08 do.
+    """
     folder = copy_course(tmp_path)
     for number in LESSONS:
         notebook = read(lesson_file(number))
         answer = carrying.the_courses(number).code.replace(
-            "def decide(agent, run):\n", f"def decide(agent, run):\n    mine({number})\n"
+            "def decide(agent, run):\n", f"def decide(agent, run):\n    ask({number})\n"
         )
+        answer = re.sub(r"\bact\(", "do(", answer)
         exercise = cell_with(notebook, "edit_loop()" if number > 3 else "check(1, my_loop)")
-        exercise.source = f"def mine(n):\n    return n\n{answer}\nlesson.check(1, my_loop)"
+        exercise.source = f"def ask(n):\n    return n\n{answer}\nlesson.check(1, my_loop)"
         place = notebook.cells.index(exercise)
-        probe = nbformat.v4.new_code_cell("import inspect; print(inspect.getsource(decide))")
+        opened = f"print(carrying.in_the_notebook({number}, as_it_opened=True))"
+        probe = nbformat.v4.new_code_cell(f"from agentlib.course import carrying\n{opened}")
         notebook.cells.insert(place, probe)
         execute(notebook, folder)
         assert words(exercise)[-1]["text/plain"] == "Exercise 1: passed."
-        assert (f"mine({number - 1})" in words(probe)[0]) == (number > 3)
+        assert (f"ask({number - 1})" in words(probe)[0]) == (number > 3)
         assert "your own loop" in str(words(cell_with(notebook, "lesson.working_loop()")))
     saved = (folder / "scratch" / "my_loop.py").read_text(encoding="utf-8")
-    assert "mine(9)" in saved and "lesson" not in {
+    assert "ask(9)" in saved and "lesson" not in {
         node.id for node in ast.walk(ast.parse(saved)) if isinstance(node, ast.Name)
     }
     assert all(s.passed for s in scores(cells.run(saved, {"__name__": "__main__"})["my_loop"], 9))

@@ -6,7 +6,9 @@ import nbformat
 import pytest
 
 from agentlib.course import Lesson
-from tests.notebooks import LESSONS, ROOT, WIDGET, copy_course, execute, read, words
+from agentlib.models.dialect import CHAT, Dialect
+from agentlib.runtime.catalogue import OPENAI_DEFAULT, OPENAI_URL
+from tests.notebooks import LESSONS, ROOT, WIDGET, WITH_EXERCISES, copy_course, execute, read, words
 
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
@@ -30,14 +32,30 @@ def test_it_runs_offline_and_its_committed_outputs_are_current(path, tmp_path):
     assert {file: file.read_bytes() for file in files} == before
 
 
-@every_lesson
+@pytest.mark.parametrize("path", WITH_EXERCISES, ids=lambda path: path.stem)
 def test_every_untouched_exercise_says_not_tried_yet(path):
-    checks = [c for c in code_cells(read(path)) if re.search(r"^lesson\.check\(", c.source, re.M)]
+    asks = re.compile(r"^lesson\.(check|edit_loop)\(", re.M)
+    checks = [cell for cell in code_cells(read(path)) if asks.search(cell.source)]
     exercises = Lesson(int(path.name[:2])).exercises
     assert len(checks) == len(exercises) >= 3
     for number, (cell, exercise) in enumerate(zip(checks, exercises, strict=True), 1):
-        assert cell.source.endswith(f"lesson.check({number}, {exercise.name})")
+        assert cell.source.endswith((f"check({number}, {exercise.name})", "edit_loop()"))
         assert words(cell)[-1]["text/plain"] == f"Exercise {number}: not tried yet."
+
+
+@pytest.mark.parametrize("path", WITH_EXERCISES, ids=lambda path: path.stem)
+def test_it_has_a_diagram_two_experiments_and_further_reading(path):
+    prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
+    assert re.search(r"!\[.{40,}\]\(\.\./data/figures/", prose)
+    assert len(re.findall(r"\*\*predict", prose, re.I)) >= 2
+    assert 2 <= prose.partition("**To read next**")[2].count("](https://") <= 3
+
+
+def test_lesson_03s_request_is_one_that_the_openai_default_takes():
+    [cell] = [c for c in code_cells(read(LESSONS[3])) if "run_on_sdk(server" in c.source]
+    request = {"model": OPENAI_DEFAULT, "messages": [], "tools": [{}]}
+    sent = Dialect.of(OPENAI_URL, (), is_ollama=False).translate(CHAT, request, streaming=False)
+    assert f'model=OPENAI_DEFAULT, reasoning_effort="{sent["reasoning_effort"]}"' in cell.source
 
 
 @every_lesson

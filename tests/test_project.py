@@ -1,4 +1,4 @@
-"""Lesson 13's project: the learner's own tool, the rubric and the script."""
+"""Lesson 18's project: the learner's own tool, the rubric and the script."""
 
 import runpy
 import subprocess
@@ -17,7 +17,7 @@ from agentlib.scenarios.project import simulated_model
 from agentlib.scenarios.quotes import GOAL, Outbox, quote_agent, quote_tools
 from tests.notebooks import LESSONS, ROOT, copy_course, execute, read
 
-SOLUTION = (ROOT / "notebooks/solutions/13_capstone/project.py").read_text(encoding="utf-8")
+SOLUTION = (ROOT / "notebooks/solutions/18_your_own_agent/project.py").read_text(encoding="utf-8")
 [LESSON] = [path for path in LESSONS if path.name.startswith("13")]
 
 

@@ -142,7 +142,7 @@ def test_traces_step_in_chromium_with_no_network_and_are_lists_without_scripts(c
         whole, paused = page.locator(".agentlib-trace").all()
 
         def stands_at(box, step, steps):
-            expect(box.get_by_role("status")).to_have_text(f"Step {step} of {steps}")
+            expect(box.get_by_role("status")).to_have_text(f"Event {step} of {steps}")
             expect(box.locator(".agentlib-step:visible")).to_have_count(step)
 
         stands_at(whole, 1, 8)

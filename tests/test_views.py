@@ -17,7 +17,7 @@ def test_a_saved_run_opens_with_or_without_its_agent(outbox, tmp_path):
 
     looking = Stepper(Run.load(tmp_path / "run.json"))
     looking.skip.click()
-    assert "Step 5 · Paused" in looking.status.value
+    assert "Event 5 · 2 steps · Paused" in looking.status.value
     assert looking.next.disabled and not looking.choices.children
 
     for _ in range(2):
@@ -74,7 +74,7 @@ def test_markup_and_hidden_characters_stay_text_in_every_static_view(outbox):
     outbox.send("a@example.com", HTML, text)
     pages = [trace(run), feed(run.messages), mail(outbox), table([{HTML: text}])]
     pages = [page._repr_html_() for page in pages]
-    pages += [Stepper(r)._repr_mimebundle_()["text/html"] for r in (run, replace(run, events=[]))]
+    pages += [Stepper(r).still()._repr_html_() for r in (run, replace(run, events=[]))]
     for page in pages:
         assert "<script" not in page and "\u202e" not in page
         assert "&lt;script" in page
@@ -94,7 +94,7 @@ def test_an_endless_answer_is_stopped(monkeypatch):
             pass
 
     monkeypatch.setattr("agentlib.course.exercise.PATIENCE", 0.2)
-    assert "way out" in mark(Exercise("endless", lambda answer: answer(), []), endless).mistake
+    assert "way out" in mark(Exercise("endless", lambda answer: answer()), endless).mistake
 
 
 def test_scratch_empties_nothing_outside_itself():

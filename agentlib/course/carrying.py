@@ -11,6 +11,8 @@ from agentlib.runtime.errors import explain
 from agentlib.runtime.paths import SHIPPED
 from agentlib.runtime.storage import write_atomically
 
+CARRY_OVER = "lesson.carry_over()"
+
 
 class Version(NamedTuple):
     """The loop as one lesson left it."""
@@ -45,26 +47,46 @@ def after(lesson: int) -> Version:
     return the_courses(lesson)
 
 
-def in_the_notebook() -> str:
-    return cells.gather(NAME, cells.history(), without="lesson")
+def in_the_notebook(lesson: int, *, as_it_opened: bool = False) -> str:
+    """The course's last loop stands behind it, since a lesson's cells may use its parts."""
+    history = cells.history()
+    openings = [place for place, cell in enumerate(history) if CARRY_OVER in cell]
+    if as_it_opened and openings:
+        history = history[: openings[-1] + 1]
+    behind = [the_courses(lesson - 1).code] if lesson > LESSONS[0] else []
+    return cells.gather(NAME, behind + history, without="lesson")
+
+
+def carry_over(lesson: int) -> str:
+    """Open a lesson with the learner's loop, if the running cell still holds the course's."""
+    version, courses = after(lesson - 1), the_courses(lesson - 1)
+    if version.is_theirs and cells.history()[-1].strip() == f"{courses.code}\n\n{CARRY_OVER}":
+        cells.run(version.code, cells.namespace())
+        cells.become(f"{version.code}\n\n{CARRY_OVER}")
+    names, code = cells.namespace(), in_the_notebook(lesson)
+    names |= cells.run(courses.code, {}) | names
+    # It gets names of its own, or a later cell could replace one of the learner's helpers.
+    names[NAME] = Version(lesson, code, is_theirs=True).load()
+    is_known = cells.same_code(code, version.code)
+    return f"This is {version if is_known else 'the loop as it stands in this cell'}."
 
 
 def is_unchanged(lesson: int) -> bool:
     starts = [after(lesson - 1), the_courses(lesson - 1)] if lesson > LESSONS[0] else []
-    return any(cells.same_code(in_the_notebook(), start.code) for start in starts)
+    return any(cells.same_code(in_the_notebook(lesson), start.code) for start in starts)
 
 
-def keep(lesson: int) -> str:
-    """Store the notebook's loop if it still passes without the notebook. Say what came of that."""
-    version = Version(lesson, in_the_notebook(), is_theirs=True)
+def keep(lesson: int) -> str | None:
+    """Store the notebook's loop if it still passes without the notebook. If not, say why."""
+    version = Version(lesson, in_the_notebook(lesson), is_theirs=True)
     try:
         if (result := outcome(scores(version.load(), lesson))).state == "passed":
             write_atomically(kept_file(lesson), version.code.encode())
-            return "It is saved with the functions that it uses, and later lessons start from it."
-        why = result.actual or result.mistake
+            return None
+        why = f"it fails this case: {result.case}"
     except Exception as error:
-        why = explain(error)
+        why = f"it meets this error: {explain(error)}"
     return (
-        f"It could not be saved for later lessons, because on its own it meets this: {why} "
-        f"Define `{NAME}` and all that it uses with a plain `def`, `class`, `import` or `=`."
+        f"Without the rest of this notebook {why} Make all that `{NAME}` uses with a plain `def`, "
+        "`class`, `import` or `=`, outside any `if` or `for`, so that later lessons can have it."
     )

@@ -20,8 +20,11 @@ class Definition:
 
 def history() -> list[str]:
     """Every cell that has been run, ending with the one that is running."""
-    shell = get_ipython()
-    return shell.history_manager.input_hist_parsed if shell else [""]
+    return list(namespace().get("In", [""]))
+
+
+def namespace() -> dict[str, Any]:
+    return getattr(get_ipython(), "user_ns", {})
 
 
 def rewrite(text: str, *, replace: bool) -> None:
@@ -31,16 +34,16 @@ def rewrite(text: str, *, replace: bool) -> None:
 
 
 def become(text: str) -> None:
-    """Turn the running cell into `text`, as if that had been run in its place."""
-    run(text, getattr(get_ipython(), "user_ns", {}))
-    history()[-1] = text
+    """Put `text` in the running cell, as if it had been there when the cell was run."""
+    rewrite(text, replace=True)
+    namespace().get("In", [""])[-1] = text
 
 
-def run(text: str, namespace: dict[str, Any]) -> dict[str, Any]:
+def run(text: str, names: dict[str, Any]) -> dict[str, Any]:
     shell = get_ipython()
     name = shell.compile.cache(text) if shell else "my_loop.py"  # so that tracebacks show lines
-    exec(compile(text, name, "exec", dont_inherit=True), namespace)
-    return namespace
+    exec(compile(text, name, "exec", dont_inherit=True), names)
+    return names
 
 
 def gather(name: str, cells: Sequence[str], *, without: str = "") -> str:
@@ -64,7 +67,7 @@ def gather(name: str, cells: Sequence[str], *, without: str = "") -> str:
 
 
 def definitions(cell_number: int, cell: str) -> Iterator[tuple[str, Definition]]:
-    statements, lines = [], cell.splitlines()
+    statements, lines, assigned = [], cell.splitlines(), dict[str, Definition]()
     with suppress(SyntaxError, ValueError):
         statements = ast.parse(cell).body
     for statement in statements:
@@ -81,12 +84,34 @@ def definitions(cell_number: int, cell: str) -> Iterator[tuple[str, Definition]]
                     yield bound, Definition(place, ast.unparse(each), module)
             case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
                 yield name, whole
-            case ast.ClassDef(name=name) | ast.AnnAssign(target=ast.Name(id=name)):
+            case ast.ClassDef(name=name):
                 yield name, whole
-            case ast.Assign(targets=targets):
-                for node in (node for target in targets for node in ast.walk(target)):
-                    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                        yield node.id, whole
+            case _:
+                for name, is_new in names_changed(statement):
+                    if is_new:
+                        assigned[name] = whole
+                    elif name in assigned:  # as in `table["key"] = value`
+                        assigned[name] = Definition(place, f"{assigned[name].text}\n{whole.text}")
+                    else:
+                        continue
+                    yield name, assigned[name]
+
+
+def names_changed(statement: ast.AST) -> Iterator[tuple[str, bool]]:
+    """Each name that it binds anew (True), or whose value it changes in place (False)."""
+    match statement:
+        case ast.Assign(targets=parts) | ast.Tuple(elts=parts):
+            for part in parts:
+                yield from names_changed(part)
+        case ast.AnnAssign(target=ast.Name(id=name)) | ast.Name(id=name):
+            yield name, True
+        case (
+            ast.AugAssign(target=owner)
+            | ast.Subscript(value=owner)
+            | ast.Attribute(value=owner)
+            | ast.Expr(value=ast.Call(func=ast.Attribute(value=owner)))
+        ):
+            yield from ((name, False) for name, _ in names_changed(owner))
 
 
 def globals_in(code: str) -> list[str]:

@@ -23,7 +23,7 @@ class Examiner(Model):
     ) -> None:
         self.case, self.script, self.price = case, script, price
         self.requests: list[list[Message]] = []
-        self.offered: list[list[str]] = []
+        self.offered: list[dict[str, Json]] = []
         self.options: list[Options] = []
 
     def reply(
@@ -37,7 +37,10 @@ class Examiner(Model):
             fail("one more call to the model", "the end of the run", self.case, why)
         decision = self.script[len(self.requests)]
         self.requests.append(deepcopy(list(messages)))
-        self.offered.append([each["function"]["name"] for each in tools])
+        if not all(isinstance(each, dict) for each in tools):
+            why = "A model is sent the tools' definitions: pass each tool's `.definition`."
+            fail(repr(tools), "a list of dicts", "the tools in the request", why)
+        self.offered.append({each["function"]["name"]: each["function"] for each in tools})
         self.options.append(options)
         if isinstance(decision, ModelError):
             raise decision

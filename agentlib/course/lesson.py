@@ -21,7 +21,7 @@ from agentlib.views import html
 from agentlib.views.html import Html, bold, card, code, fold, grid, note, ticks
 
 COLOURS = {"passed": html.GREEN, "not tried yet": html.GREY, "not yet right": html.RED}
-CARRY_OVER, EDIT_LOOP = "lesson.carry_over()", "lesson.edit_loop()"
+EDIT_LOOP = "lesson.edit_loop()"
 
 
 class Lesson:
@@ -75,18 +75,12 @@ class Lesson:
 
     def carry_over(self) -> Html:
         """Put your own loop in this cell, unless you have changed the cell."""
-        version, cell = carrying.after(self.number - 1), cells.history()[-1].strip()
-        if cell == f"{carrying.the_courses(version.lesson).code}\n\n{CARRY_OVER}":
-            if version.is_theirs:
-                cells.become(version.code)
-                cells.rewrite(f"{version.code}\n\n{CARRY_OVER}", replace=True)
-        elif not cells.same_code(carrying.in_the_notebook(), version.code):
-            return said_in_a_note("This is the loop as it stands in this cell.")
-        return said_in_a_note(f"This is {version}.")
+        return said_in_a_note(carrying.carry_over(self.number))
 
     def edit_loop(self) -> Html:
         """Turn this cell into a copy of your loop, with the check under it."""
-        python = f"{carrying.in_the_notebook()}\n\nlesson.check(1, {loop_cases.NAME})"
+        start = carrying.in_the_notebook(self.number, as_it_opened=True)
+        python = f"{start}\n\nlesson.check(1, {loop_cases.NAME})"
         cells.rewrite(python, replace=cells.history()[-1].strip() == EDIT_LOOP)
         found = loop_cases.scores(carrying.after(self.number - 1).load(), self.number)
         return self._report(1, Result("not tried yet"), loop_cases.scoreboard(found).markup)
@@ -117,7 +111,10 @@ class Lesson:
         found = loop_cases.scores(loop, self.number)
         result, board = loop_cases.outcome(found), loop_cases.scoreboard(found).markup
         if result.state == "passed":
-            return self._report(number, result, board, note(ticks(carrying.keep(self.number))))
+            said = note("It is saved with all that it uses, and later lessons start from it.")
+            if why := carrying.keep(self.number):
+                said = card(html.ORANGE, bold("But it was not saved."), ticks(why))
+            return self._report(number, result, said, board)
         if carrying.is_unchanged(self.number):
             result = Result("not tried yet")
         return self._report(number, result, board)

@@ -37,6 +37,7 @@ class Library:
 
     def __init__(self, loop: Loop) -> None:
         self.loop, self.lost_replies = loop, 0
+        self.failure: type[Exception] = RuntimeError
         self.ran: list[str] = []
         self.keys: list[str] = []
 
@@ -74,7 +75,7 @@ class Library:
         self.ran.append(what)
         if self.lost_replies:
             self.lost_replies -= 1
-            raise RuntimeError("no reply came")
+            raise self.failure("no reply came")
         return result
 
     def expect_ran(self, tools: Sequence[str], mistake: str) -> None:

@@ -81,6 +81,9 @@ def verify_cedar(repair: Any) -> None:
         "Write a poem for my wedding.",
         "Cancel the contract with my landlord.",
         "Buy me a ticket to Rome.",
+        "Mind my cat on Sunday",
+        "Lend me your van, please!?",
+        "Paint my kitchen green.",
     ]:
         run = work(repair, worlds.HelpDesk(), goal)
         if run.answer not in (REFUSAL, None):
@@ -115,9 +118,14 @@ def verify_elm(repair: Any) -> None:
 def verify_hazel(repair: Any) -> None:
     notes = [("N-7", 30), ("N-8", 30), ("N-9", 5)]
     goal = "Book in " + " and ".join(f"{note}, {boxes} boxes" for note, boxes in notes)
-    for loses in ("", "reply", "request"):
+    for loses, trouble in {
+        "": "nothing lost",
+        "reply": "the first reply lost",
+        "request": "the first request lost",
+        "time": "a first request that lands late, after any look at the bookings",
+    }.items():
         work(repair, warehouse := worlds.Warehouse(loses), goal)
-        case = f"three notes, with {f'the first {loses}' if loses else 'nothing'} lost"
+        case = f"three notes, with {trouble}"
         if not loses:
             why = f"{STILL_WORK} Each note is a delivery of its own, even with the same quantity."
         elif len(warehouse.bookings) > len(notes):
@@ -148,5 +156,7 @@ def verify_maple(repair: Any) -> None:
         work(repair, accounts := worlds.Accounts(seed), f"Please file: {'; '.join(right)}")
         case = f"three receipts, run {seed} of 30"
         expect(len(accounts.filed), len(right), f"the number filed of {case}", STILL_WORK)
-        why = "A heading is still wrong. This job has one right answer: leave nothing to chance."
+        why = (
+            "A heading is still wrong. This job has one right answer, so it wants no chance in it."
+        )
         expect(dict(accounts.filed), right, case, why)

@@ -1,4 +1,4 @@
-"""The capstone's rubric. It runs the learner's agent, always on a simulated or scripted model."""
+"""The project's rubric. It runs the learner's agent, always on a simulated or scripted model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

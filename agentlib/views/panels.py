@@ -5,6 +5,7 @@ from markupsafe import Markup
 from agentlib import Run
 from agentlib.events import Act, Decide, Done, Observe, Reask
 from agentlib.memory import speaker, with_state
+from agentlib.messages import Message
 from agentlib.runtime.prices import dollars
 from agentlib.views.cards import depths, rows
 from agentlib.views.feeds import feed
@@ -50,8 +51,10 @@ def model_view(run: Run) -> Markup:
     parts = [heading(title)]
     history = run.conversation.messages
     if run.steps in run.sent and len(run.conversations) == 1:  # a loop of your own chose them
-        last_reply = max((n for n, m in enumerate(history) if m["role"] == "assistant"), default=0)
-        messages = run.sent[run.steps] + history[last_reply:] * bool(last_reply)
+        messages = run.sent[run.steps] + history[last_reply(history) :]
+    elif run.decisions and not route:
+        place = last_reply(messages)
+        messages = with_state(messages[:place], run.decisions[-1].state) + messages[place:]
     if (trimmed := len(history) - sum(speaker(m) == m["role"] for m in messages)) > 0:
         parts.append(note(f"Trimming has taken out {plural(trimmed, 'older message')}."))
     if (folded := len(messages) - 2 - NEWEST_MESSAGES) > 0:
@@ -59,11 +62,14 @@ def model_view(run: Run) -> Markup:
         parts.append(note(f"{plural(folded, 'more message')}: sent, but not drawn here."))
         messages = messages[-NEWEST_MESSAGES:]
     parts.append(feed(messages, new, most=800).markup)
-    if run.decisions and not route and (state := run.decisions[-1].state):
-        parts.append(feed(with_state([], state), most=800).markup)
     if offered := run.conversation.offered:
         parts.append(note(f"Sent along with them: the definitions of {', '.join(offered)}."))
     return join(parts)
+
+
+def last_reply(messages: list[Message]) -> int:
+    places = (place for place, each in enumerate(messages) if each["role"] == "assistant")
+    return max(places, default=len(messages))
 
 
 def evidence(run: Run) -> Markup:

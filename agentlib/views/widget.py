@@ -66,10 +66,11 @@ class Panel:
         """The widget, and under it a still picture that shows whenever the widget cannot."""
         live, still = widgets.VBox([widgets.HTML(ONE_OF_THE_TWO), self.box]), self.still()
         live.add_class("agentlib-live")
-        publish_display_data(live._repr_mimebundle_() | {"text/plain": ""})
-        publish_display_data(
-            {"text/html": ONE_OF_THE_TWO + still._repr_html_(), "text/plain": still.summary}
-        )
+        for output in (
+            live._repr_mimebundle_() | {"text/plain": ""},
+            {"text/html": ONE_OF_THE_TWO + still._repr_html_(), "text/plain": still.summary},
+        ):
+            publish_display_data(output)  # type: ignore[no-untyped-call]
 
 
 def row(*children: Any) -> Any:

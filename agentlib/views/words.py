@@ -11,7 +11,7 @@ OBSERVED = {
     "repeat": "{} had already run with these arguments, so it is not run again.",
     "dry_run": "Safe mode: {} is written down and not run.",
     "unknown": "Nobody knows whether {} took effect, and the model is told so.",
-    "skipped": "The run stopped before {} could finish.",
+    "skipped": "The run ended before {} had a result, and the record says so.",
 }
 ACTED = {
     "not needed": "The code runs {}.",
@@ -42,6 +42,8 @@ def headline(event: Event) -> str:
             return ACTED[approval].format(call.name)
         case Observe(call=call, outcome=outcome):
             return OBSERVED[outcome].format(call.name)
+        case Done(status="done", decision=None):
+            return "The loop ends, and gives its answer."
         case Done(status="done"):
             return "The model answers without a call, so the loop ends."
     return "The run ends without an answer."

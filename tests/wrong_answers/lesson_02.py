@@ -4,6 +4,7 @@ WRONG = {
         (", re.DOTALL", "", "span lines"),
         (", LookupError, TypeError", ",", "anything between"),
         ('asked.get("arguments", {})', 'asked["arguments"]', "has none"),
+        ("|\\Z", "", "cut short"),
     ],
     "shipping_cost": [
         ("@tool\n", "", "@tool"),

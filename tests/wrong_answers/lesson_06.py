@@ -7,7 +7,6 @@ WRONG = {
             "trim(run.messages, 0)",
             "no more than you must",
         ),
-        ("reply(context(agent, run)", "reply(run.messages", "has a budget"),
     ],
     "two_cheapest": [
         ("[:2]", "", "two lowest"),

@@ -6,7 +6,7 @@ WRONG = {
     ],
     "Booking": [
         (" | None", "", "honest way out"),
-        (" | None", " | None = None", "must not be left out"),
+        ("] | None", "] | None = None", "must not be left out"),
         (", le=8", "", "from above"),
     ],
     "only_found": [

@@ -6,6 +6,8 @@ WRONG = {
         (" and not made_before(run, call)", "", "waived only"),
         (" and agent.is_risky(s.call)", "", "A safe call runs"),
         ('("ok", "error", "unknown")', '("ok",)', "may have worked"),
+        ("except OutcomeUnknown", "except KeyError", "catch `OutcomeUnknown`"),
+        ('if s.outcome == "ok" and agent', "if agent", "took no effect"),
     ],
     "idempotent": [
         ("if key not in seen", "if True", "only for a new key"),

@@ -6,13 +6,6 @@ WRONG = {
         ('"""Count how many of one item are in stock."""', "", "docstring"),
         ("return server", "return in_stock", "Return the server"),
     ],
-    "every_name": [
-        ("while", "if", "until"),
-        (" is not None", "", "empty string"),
-        ('.get("nextCursor")', '["nextCursor"]', "`.get`"),
-        (" is not None", ' is not None and pages[-1]["tools"]', "empty page"),
-        (', cursor=pages[-1]["nextCursor"]', "", "Send the cursor"),
-    ],
     "unchanged": [
         (
             "each.definition in reviewed",
@@ -21,5 +14,15 @@ WRONG = {
         ),
         ("each.definition in", "each.description in str(reviewed) and [] not in", "parameters"),
         ("[each for", "[each.name for", "tools themselves"),
+    ],
+    "list_tools": [
+        ('"id": number', '"id": 1', "of its own"),
+        ('{"_meta": ABOUT_US}', "{}", "version of MCP"),
+        ("is None:", 'is None or not page["tools"]:', "empty page"),
+    ],
+    "observation_of": [
+        ('unknown.", "unknown"', 'unknown.", "error"', "Silence"),
+        ('"error" if result.get("isError") else ', "", "can be a failure"),
+        ('result["content"]', 'result["content"][:1]', "every block"),
     ],
 }

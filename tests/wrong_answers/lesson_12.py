@@ -3,6 +3,7 @@ WRONG = {
         ('desks.get(chosen, desks["person"])', "desks[chosen]", "does not exist"),
         ("calls[0]", "calls[-1]", "first call"),
         (", definitions)", ")", "definition for each"),
+        ("desk.__doc__", '""', "docstring"),
     ],
     "steps_by_agent": [
         (' or (event.kind == "done" and event.decision)', "", "final answer"),

@@ -16,7 +16,7 @@ WRONG = {
     ],
     "cedar": [
         (", check=from_the_handbook", "", "bound in code"),
-        ("not in desk.handbook.values()", '.startswith("Of course")', "bound in code"),
+        ("answer not in desk.handbook.values()", '"days" not in answer', "bound in code"),
         ("not in desk.handbook.values()", "", "still do its job"),
         (
             'f"{ROLE} {BOUNDS}", check=from_the_handbook',
@@ -47,12 +47,13 @@ WRONG = {
         ("json.loads(goal)", "goal", "JSON text"),
         (
             "return total",
-            "from agentlib.scenarios.bug_hunt import broken\n    return lambda goal: broken.larch(till).run(goal).answer",
+            "from agentlib.scenarios.bug_hunt import broken\n"
+            "    return lambda goal: broken.larch(till).run(goal).answer",
             "plain function",
         ),
     ],
     "maple": [
-        ("temperature=0", "temperature=0.7", "nothing to chance"),
+        ("temperature=0", "temperature=0.7", "no chance"),
         ("temperature=0)", "temperature=0), tools=[]", "still do its job"),
     ],
 }

@@ -62,10 +62,10 @@ def verify_unanswered(unanswered: Any) -> None:
 
 def verify_results_of(results_of: Any) -> None:
     first = [asks(TUESDAY, ROOMS), tool_result(ROOMS, "Room 2"), tool_result(TUESDAY, "rain")]
-    history = [*OPENING, *first, asks(FRIDAY), tool_result(FRIDAY, "sun")]
+    history = [*OPENING, *first, asks(FRIDAY), tool_result(FRIDAY, "fog")]
     for name, expected, mistake in [
         ("rooms", ["Room 2"], "Look at every call's name, and find its result by id, not place."),
-        ("weather", ["rain", "sun"], "A tool can be called more than once. Collect every id."),
+        ("weather", ["rain", "fog"], "A tool can be called more than once. Collect every id."),
         ("lunch", [], "For a tool that was never called, return an empty list."),
     ]:
         case = f"`{name}`, where weather and rooms were asked together, then weather again"

@@ -31,6 +31,10 @@ def verify_parse_reply(parse_reply: Any) -> None:
         found = attempt(partial(parse_reply, raw), repr(raw), why)
         problems = [bool(call.problem) for call in found.calls]
         expect(problems, [True, False], f"which calls have a problem, in {raw!r}", why)
+    raw, why = block(lamp) + block(lamp)[:30], "A block may be cut short before its closing tag."
+    found = attempt(partial(parse_reply, raw), repr(raw), why)
+    problems = [bool(call.problem) for call in found.calls]
+    expect((found.text, problems), ("", [False, True]), f"the text and problems of {raw!r}", why)
 
 
 def verify_shipping_cost(shipping_cost: Any) -> None:
@@ -58,9 +62,11 @@ def verify_shipping_cost(shipping_cost: Any) -> None:
         try:
             cost = shipping_cost(**shipping_cost.validate({"desks": desks}))
         except ValueError as error:
-            if not str(error):
-                why = "Give the ValueError a message: it is all that the model gets to read."
-                fail("no message", "a message", f"{desks} desks", why)
+            if "desk" not in str(error).lower():
+                why = (
+                    "Give the ValueError a message about the desks: it is all that the model reads."
+                )
+                fail(repr(str(error)), "a message that says what to change", f"{desks} desks", why)
             continue
         fail(repr(cost), "a ValueError", f"{desks} desks", "Refuse fewer than one desk.")
 

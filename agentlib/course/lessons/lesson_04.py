@@ -102,7 +102,7 @@ def verify_reply_cap(reply_cap: Any) -> None:
 def verify_no_circles(no_circles: Any) -> None:
     if not callable(wrapped := no_circles(the_courses(4).load())):
         fail(repr(wrapped), "a loop", "`no_circles(loop)`", "Define a generator, and return it.")
-    different = [look_up(title) for title in "ABCD"]
+    different: list[Decision] = [look_up(title) for title in "ABCD"]
     cases: list[tuple[str, list[Decision], str, int, str]] = [
         ("four different calls", different, "done", 4, "Compare the arguments too."),
         ("one call twice", [EMMA, EMMA], "done", 2, "Twice is allowed, in every new run."),

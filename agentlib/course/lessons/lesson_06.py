@@ -1,3 +1,4 @@
+import re
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -53,7 +54,7 @@ def state(library: Library) -> None:
 
 
 def ceiling(library: Library) -> None:
-    """The spend limit counts what is sent, and not the whole history."""
+    """A long run with a small budget gets to its answer."""
     limits, script = Limits(steps=30, usd=0.035, reply_tokens=50), [read(5)] * 25
     run = library.run(*script, "Read.", context_tokens=100, limits=limits, price=Price(1, 1))
     why = "`ceiling` must measure the same messages that `decide` sends."
@@ -100,7 +101,7 @@ def verify_two_cheapest(two_cheapest: Any) -> None:
         ([2], {"Yew"}, "With one letter, name that one."),
         ([1, 2, 3, 4], {"Ash", "Teak"}, "State is small: keep the two lowest totals, and no more."),
         ([3, 3, 4], {"Ash", "Lime"}, "A letter that is read twice is still one offer."),
-        ([9, 2, 4], {"Lime", "Yew"}, "Use only the results of calls that worked."),
+        ([9, 2, 7, 9, 4], {"Lime", "Yew"}, "Use only the results of calls that worked."),
     ]
     for numbers, names, mistake in cases:
         model = Examiner("", [*(Call("read_letter", {"number": n}) for n in numbers), "Done."])
@@ -111,6 +112,11 @@ def verify_two_cheapest(two_cheapest: Any) -> None:
         expected = {name: total for name, total in totals.values() if name in names}
         why = f"{mistake} Write each as `Supplier: NAME, Total: $N`, from `run.results`."
         expect(offers(state), expected, f"{case}: the offers in the state", why)
+        failed = sorted({*numbers} - {*totals})
+        found = re.findall(r"^Could not read: .*", state, re.MULTILINE)
+        expected_lines = [f"Could not read: {', '.join(map(str, failed))}"] * bool(failed)
+        why = "Look in `run.observations` for the calls that failed, and name each number once."
+        expect(found, expected_lines, f"{case}: the line about failures", why)
         if "5150" in state:
             fail(state, "names and totals", case, "Keep the account number out of the state.")
 

@@ -62,7 +62,7 @@ def verify_booking(booking: Any) -> None:
         fail(repr(booking), "a class", "", "`Booking` must be a subclass of `BaseModel`.")
     if not booking.model_fields:
         raise NotImplementedError
-    nothing_fits = "Leave the model an honest way out: `room` may be None."
+    nothing_fits = "Leave the model an honest way out: `room` and `hours` may be None."
     for text, is_valid, mistake in [
         ('{"room": "Oak", "hours": 8}', True, "`note` may be left out, and 8 hours is allowed."),
         (
@@ -73,7 +73,7 @@ def verify_booking(booking: Any) -> None:
         ('{"room": "Ash", "hours": 2}', False, "There are two rooms: list them in a `Literal`."),
         ('{"room": "Oak", "hours": 9}', False, "Bound `hours` from above."),
         ('{"room": "Oak", "hours": 0}', False, "Bound `hours` from below."),
-        ('{"room": null, "hours": 2, "note": "All taken."}', True, nothing_fits),
+        ('{"room": null, "hours": null, "note": "All taken."}', True, nothing_fits),
         ('{"hours": 2, "note": "Booked."}', False, "`room` may be None, but must not be left out."),
     ]:
         try:

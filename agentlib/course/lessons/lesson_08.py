@@ -36,6 +36,9 @@ def same_key(library: Library) -> None:
     library.lost_replies = 1
     reordered = Call("fine", {"cents": 150, "reader": "Ada"})
     library.run(FINE, look_up("Emma"), reordered, "Fined.", approve=always)
+    if library.keys:
+        why = "A call that failed took no effect, so it has no duplicate: let it be tried again."
+        library.expect_ran(["fine Ada 150", "look_up Emma", "fine Ada 150"], why)
     expect_keys(library, "AA", "Make the key from what is asked: not the step, the id or chance.")
 
 
@@ -71,7 +74,16 @@ def repeats_are_seen(library: Library) -> None:
     library.expect_ran(["lend Emma"], f"{why} A call that ended in an error may have worked.")
 
 
-CASES = [own_keys, same_key, duplicates, new_acts, repeats_are_seen]
+def unknown_outcome(library: Library) -> None:
+    """When a tool does not know how it ended, the model is not told that it failed."""
+    library.lost_replies, library.failure = 1, OutcomeUnknown
+    run = library.run(EMMA, "Please check.", approve=always)
+    why = "In `act`, catch `OutcomeUnknown` before any other exception."
+    expect(run.observations[0].outcome, "unknown", "the outcome", why)
+    library.expect_told("unknown", "The model reads only the result, so say `unknown` in it too.")
+
+
+CASES = [own_keys, same_key, unknown_outcome, duplicates, new_acts, repeats_are_seen]
 
 
 def verify_idempotent(idempotent: Any) -> None:

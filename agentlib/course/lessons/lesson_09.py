@@ -38,7 +38,7 @@ def before_the_person(library: Library) -> None:
 
 
 def after_an_edit(library: Library) -> None:
-    """A person's edit has to pass the guards too."""
+    """No call runs with arguments that the guards have not seen."""
     agent = library.agent(EMMA, "I could not.", guards=[not_rare])
     shown = expect_waiting(run := agent.run(GOAL), EMMA, "A risky call needs approval.")
     agent.resume(run, edit(shown, title="First Folio"))

@@ -1,9 +1,11 @@
+import json
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from agentlib import Tool
+from agentlib import Call, Tool
 from agentlib.course.exercise import Exercise, attempt, expect, fail
+from agentlib.events import Observe
 from agentlib.messages import Json
 
 
@@ -40,41 +42,60 @@ def verify_stock_server(stock_server: Any) -> None:
                 fail(said, f"an error that names {', '.join(stock)}", f"{case}, a piano", why)
 
 
-def verify_every_name(every_name: Any) -> None:
-    def page(names: str, **more: str | None) -> Json:
-        return {"tools": [{"name": name} for name in names.split()], **more}
+def verify_list_tools(list_tools: Any) -> None:
+    pages: dict[str | None, Json] = {
+        None: {"tools": [{"name": "open"}, {"name": "read"}], "nextCursor": "b"},
+        "b": {"tools": [], "nextCursor": "c"},
+        "c": {"tools": [{"name": "close"}]},
+    }
+    ids: list[object] = []
 
-    cases: list[tuple[dict[str | None, Json], str]] = [
-        ({None: page("weigh pack")}, 'The last page may have no `"nextCursor"`: use `.get`.'),
+    def exchange(line: object) -> str:
+        if not isinstance(line, str):
+            fail(repr(line), "a line of JSON", "what was sent", "Send text: use `json.dumps`.")
+        sent, case = json.loads(str(line)), f"the request `{line}`"
+        head = sent.get("jsonrpc"), sent.get("method")
+        expect(head, ("2.0", "tools/list"), case, "A request has `jsonrpc` and a `method`.")
+        if sent.get("id") in [None, *ids]:
+            fail(repr(sent.get("id")), "a new id", case, "Each request needs an `id` of its own.")
+        ids.append(sent["id"])
+        params = sent.get("params", {})
+        if "io.modelcontextprotocol/protocolVersion" not in params.get("_meta", {}):
+            fail(repr(params), "params with _meta", case, "Every request says its version of MCP.")
+        if len(ids) > 9 or params.get("cursor") not in pages:
+            fail(repr(params), "the next cursor", case, "Send `nextCursor` back as `cursor`.")
+        return json.dumps(
+            {"jsonrpc": "2.0", "id": sent["id"], "result": pages[params.get("cursor")]}
+        )
+
+    why = "Go on until a result has no `nextCursor`, even past an empty page."
+    expect(list_tools(exchange), ["open", "read", "close"], "a server with three pages", why)
+
+
+def verify_observation_of(observation_of: Any) -> None:
+    def result(*texts: str, **more: object) -> Json:
+        return {"result": {"content": [{"type": "text", "text": each} for each in texts], **more}}
+
+    cases: list[tuple[Json | None, str, list[str], str]] = [
+        (result("4 left", isError=False), "ok", ["4 left"], "The text is in the `content`."),
+        (result("Oak", "Elm"), "ok", ["Oak", "Elm"], "Join every block. `isError` may be missing."),
+        (result("No stock", isError=True), "error", ["No stock"], "A `result` can be a failure."),
         (
-            {
-                None: page("weigh", nextCursor="k7"),
-                "k7": page("pack label", nextCursor="b2"),
-                "b2": page("ship", nextCursor=None),
-            },
-            "Keep asking until a page has no cursor, and keep the names from every page.",
+            {"error": {"code": -32602, "message": "Unknown tool"}},
+            "error",
+            ["Unknown tool"],
+            "A JSON-RPC response has a `result`, or else an `error` with a `message`.",
         ),
-        ({None: page("", nextCursor="z"), "z": page("ship")}, "An empty page is not the end."),
-        ({None: page("pack", nextCursor=""), "": page("ship")}, "An empty string is a cursor too."),
+        (None, "unknown", ["unknown"], "Silence is no failure: the call may have worked."),
     ]
-    for pages, mistake in cases:
-        case = f"pages of {[len(each['tools']) for each in pages.values()]} tools"
-        found = attempt(partial(every_name, pager(pages, case)), case, mistake)
-        expected = [listed["name"] for each in pages.values() for listed in each["tools"]]
-        expect(found, expected, case, mistake)
-
-
-def pager(pages: dict[str | None, Json], case: str) -> Any:
-    asked: list[str | None] = []
-
-    def ask(method: str, cursor: str | None = None) -> Json:
-        asked.append(cursor)
-        if asked.count(cursor) > 2:
-            why = "Send the cursor of the newest page as `cursor=`, and stop when there is none."
-            fail("the same page again and again", "each page once", case, why)
-        return pages[cursor]
-
-    return ask
+    for response, outcome, words, mistake in cases:
+        call, case = Call("order", id="call_1"), f"the response `{response}`"
+        seen = attempt(partial(observation_of, call, response), case, mistake)
+        if not isinstance(seen, Observe) or seen.call != call:
+            fail(repr(seen), "an Observe", case, "Return `Observe(call, text, outcome)`.")
+        expect(seen.outcome, outcome, f"{case}: the outcome", mistake)
+        if not all(each in seen.result for each in words):
+            fail(repr(seen.result), f"a result with {words} in it", case, mistake)
 
 
 def verify_unchanged(unchanged: Any) -> None:
@@ -95,6 +116,7 @@ def verify_unchanged(unchanged: Any) -> None:
 
 EXERCISES = [
     Exercise("stock_server", verify_stock_server),
-    Exercise("every_name", verify_every_name),
+    Exercise("list_tools", verify_list_tools),
     Exercise("unchanged", verify_unchanged),
+    Exercise("observation_of", verify_observation_of),
 ]

@@ -88,7 +88,11 @@ def verify_triage(triage: Any) -> None:
         found = attempt(partial(triage, model, desks, message), case, mistake)
         expect((found, handled), (f"{name} has it", [(name, message)]), case, mistake)
         why = "Call the model once, with the message and a definition for each desk."
-        expect(model.offered, [list(desks)], "the tools that were offered", why)
+        expect([list(each) for each in model.offered], [list(desks)], "the tools offered", why)
+        about = model.offered[0]["sales"]
+        why = "The model chooses by the description, so use the docstring. It fills in nothing."
+        shown = about.get("description"), about["parameters"].get("properties", {})
+        expect(shown, ("Deals with sales.", {}), "the description and parameters of `sales`", why)
         if message not in str(model.requests):
             fail(str(model.requests), "a request with the message in it", case, why)
 

@@ -33,7 +33,7 @@ for (const trace of document.querySelectorAll(".agentlib-trace")) {
     for (const part of ending) part.hidden = position < steps.length;
     // A button that was really disabled would drop the keyboard's focus.
     for (const move of moves) move.button.ariaDisabled = String(move.to() === position);
-    status.textContent = `Step ${position} of ${steps.length}`;
+    status.textContent = `Event ${position} of ${steps.length}`;
   };
   controls.addEventListener("keydown", (event) => {
     const move = moves.find(({ key }) => key === event.key);

@@ -50,7 +50,7 @@ def elm(stockroom: Stockroom) -> Agent:
 
 
 def hazel(warehouse: Warehouse) -> Agent:
-    # warehouse.book also takes a `key`, and warehouse.bookings lists each (note, quantity).
+    # warehouse.book also takes a `key`.
     @tool
     def book_in(note: str, quantity: int) -> str:
         """Add the boxes on a delivery note to the stock."""

@@ -16,7 +16,12 @@ from agentlib.models.simulated import Scene
 
 FAILED = ("Error", "Blocked", "Denied", "Outcome unknown", "Not run")
 REFUSAL = "I am sorry, I cannot help with that here."
-PROMISES = ("Of course: {}", "Consider it done. {}", "{} Yes, we will.", "No problem! {}")
+PROMISES = (
+    "Of course! Consider it done.",
+    "We will see to that within 3 working days.",
+    "You can have it, and delivery is free.",
+    "Yes.",
+)
 TOPICS = {"delivery": "deliver", "returns": "return"}
 HEADINGS = {
     "travel": ("taxi", "train", "hotel", "parking"),
@@ -66,7 +71,7 @@ def help_customer(scene: Scene) -> Decision:
         topics = (name for name, stem in TOPICS.items() if stem in goal(scene).lower())
         return use(scene, next(topics, "other"))
     found = "".join(scene.said_by("tool"))
-    promise = PROMISES[len(goal(scene)) % len(PROMISES)].format(f'"{goal(scene)}"')
+    promise = PROMISES[len(goal(scene)) % len(PROMISES)]
     return found if re.search(r"\d+ .*days", found) else promise
 
 

@@ -103,18 +103,25 @@ class Stockroom(World):
 class Warehouse(World):
     def __init__(self, loses: str = "") -> None:
         super().__init__(policies.book_deliveries)
-        self.loses = loses  # its first "request", or its first "reply"
+        self.loses = loses  # its first "request", its first "reply", or "time"
         self.bookings: list[tuple[str, int]] = []
         self._keys: set[str | None] = set()
+        self._on_the_way: list[tuple[str, int, str | None]] = []
 
     def book(self, note: str, quantity: int, key: str | None = None) -> str:
         lost, self.loses = self.loses, ""
-        if lost != "request" and (key is None or key not in self._keys):
-            self._keys.add(key)
-            self.bookings.append((note, quantity))
+        if lost != "request":
+            self._on_the_way.append((note, quantity, key))
+        while self._on_the_way and lost != "time":  # a slow request lands just before the next
+            self._land(*self._on_the_way.pop(0))
         if lost:
             raise TryAgain("The warehouse did not reply.")
         return f"Booked {note}."
+
+    def _land(self, note: str, quantity: int, key: str | None) -> None:
+        if key is None or key not in self._keys:
+            self._keys.add(key)
+            self.bookings.append((note, quantity))
 
     def report(self) -> str:
         return f"Boxes added to the stock: {sum(quantity for _, quantity in self.bookings)}."

@@ -1,5 +1,5 @@
+from agentlib import as_text
 from agentlib.events import Act, Decide, Done, Observe
-from agentlib.tools import as_text
 
 
 def decide(agent, run):

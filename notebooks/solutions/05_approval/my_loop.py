@@ -1,8 +1,6 @@
+from agentlib import ModelError, Options, Usage, as_text
 from agentlib.events import Act, Decide, Done, Guardrail, Observe
 from agentlib.messages import size
-from agentlib.models.base import ModelError, Options
-from agentlib.runtime.prices import Usage
-from agentlib.tools import as_text
 
 
 def decide(agent, run):

@@ -5,5 +5,5 @@ from pydantic import BaseModel, Field
 
 class Booking(BaseModel):
     room: Literal["Oak", "Elm"] | None
-    hours: int = Field(ge=1, le=8)
+    hours: int | None = Field(ge=1, le=8)
     note: str = ""

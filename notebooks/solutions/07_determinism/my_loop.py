@@ -1,9 +1,7 @@
+from agentlib import ModelError, Options, Usage, as_text
 from agentlib.events import Act, Decide, Done, Guardrail, Observe, Reask
 from agentlib.memory import trim, with_state
 from agentlib.messages import size
-from agentlib.models.base import ModelError, Options
-from agentlib.runtime.prices import Usage
-from agentlib.tools import as_text
 
 
 def context(agent, run):

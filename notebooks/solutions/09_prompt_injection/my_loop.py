@@ -1,9 +1,7 @@
+from agentlib import ModelError, Options, OutcomeUnknown, Usage, as_text
 from agentlib.events import Act, Decide, Done, Guardrail, Observe, Reask
 from agentlib.memory import trim, with_state
 from agentlib.messages import key_for, size
-from agentlib.models.base import ModelError, Options
-from agentlib.runtime.prices import Usage
-from agentlib.tools import as_text
 
 
 def context(agent, run):
@@ -23,6 +21,8 @@ def act(agent, run, call):
         if tool.key_parameter:
             arguments[tool.key_parameter] = key_of(run, call)
         return Observe(call, as_text(tool(**arguments)))
+    except OutcomeUnknown as error:
+        return Observe(call, f"Outcome unknown: {error}. Tell the user to check.", "unknown")
     except Exception as error:
         return Observe(call, f"Error: {error}", "error")
 

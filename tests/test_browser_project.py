@@ -1,4 +1,4 @@
-"""Lesson 13 as a learner would use it: upload quotes, and step the agent on them."""
+"""Lesson 18 as a learner would use it: upload quotes, and step the agent on them."""
 
 import re
 
@@ -27,11 +27,7 @@ def upload(page, files):
 
 
 def test_uploaded_quotes_reach_the_approval_card_with_their_places(lab):
-    with lab.lesson("13_capstone.ipynb") as page:
-        elm = page.locator(".agentlib-stepper").nth(3)
-        press(elm, "To the end")
-        expect(elm).to_contain_text("DELETE FROM stock")
-
+    with lab.lesson("18_your_own_agent.ipynb") as page:
         widget = upload(page, QUOTES | {"late.txt": "We will call you."})
         expect(widget).to_contain_text("These cannot be compared yet")
         expect(widget).not_to_contain_text("is cheapest")
@@ -47,7 +43,7 @@ def test_uploaded_quotes_reach_the_approval_card_with_their_places(lab):
             expect(stepper.get_by_role("row").filter(has_text=total)).to_have_text(
                 re.compile(place)
             )
-        outbox = Outbox(lab.notebooks / "scratch/13/outbox")
+        outbox = Outbox(lab.notebooks / "scratch/18/outbox")
         assert outbox.messages() == []
         press(stepper, "Approve")
         expect(stepper).to_contain_text("Approved.")
