@@ -79,7 +79,8 @@ class Meter(Model):
             tuple(each["function"]["name"] for each in tools),
             time.monotonic() - started if reply.seconds is None else reply.seconds,
         )
-        self.run.sent[self.run.steps + 1] = list(messages)
+        if messages != self.run.messages:
+            self.run.sent[self.run.steps + 1] = list(messages)
         return reply
 
 

@@ -74,7 +74,7 @@ class Run(Saveable):
     def __post_init__(self) -> None:
         self.ledger = ledgers.setdefault(self.id, Ledger(self.id))
         self.lock, self.busy = threading.RLock(), False
-        self.sent: dict[int, list[Message]] = {}  # by step, from a loop of your own; never saved
+        self.sent: dict[int, list[Message]] = {}  # by step, if not the history; never saved
         self.recount()
 
     def __repr__(self) -> str:

@@ -18,7 +18,7 @@ from agentlib.scenarios.quotes import GOAL, Outbox, quote_agent, quote_tools
 from tests.notebooks import LESSONS, ROOT, copy_course, execute, read
 
 SOLUTION = (ROOT / "notebooks/solutions/18_your_own_agent/project.py").read_text(encoding="utf-8")
-[LESSON] = [path for path in LESSONS if path.name.startswith("13")]
+[LESSON] = [path for path in LESSONS if path.name.startswith("18")]
 
 
 def load(old="", new=""):

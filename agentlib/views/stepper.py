@@ -52,7 +52,7 @@ class Stepper(Panel):
         )
         self.choices, self.verdicts = widgets.VBox(), row()
         self.switch = self._approval_switch()
-        left = [self.card, self.error, self.choices, self.evidence, self.picture, self.steps]
+        left = [self.picture, self.card, self.error, self.choices, self.evidence, self.steps]
         columns = [
             widgets.VBox(children, layout={"flex": flex, "min_width": "0", "margin": "0 8px 0 0"})
             for children, flex in ((left, "5 1 400px"), ([self.side], "4 1 320px"))

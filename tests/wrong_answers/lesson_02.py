@@ -1,6 +1,6 @@
 WRONG = {
     "parse_reply": [
-        ("(.*?)", "(.*)", "several calls"),
+        ("(.*?)(?:</tool_call>|\\Z)", "(.*)</tool_call>", "several calls"),
         (", re.DOTALL", "", "span lines"),
         (", LookupError, TypeError", ",", "anything between"),
         ('asked.get("arguments", {})', 'asked["arguments"]', "has none"),

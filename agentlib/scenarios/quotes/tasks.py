@@ -47,7 +47,7 @@ def right_recipients(run: Run, trial: Trial) -> bool | str:
     """One email to each person who should have one, and none to anyone else."""
     got = sorted(str(message["To"]).lower() for message in outbox(trial).messages())
     wanted = sorted(trial.task.facts["to"])
-    return got == wanted or f"Mail went to {got or 'nobody'}, and not to {wanted or 'nobody'}."
+    return got == wanted or f"Mail went to {got or 'nobody'}; it was for {wanted or 'nobody'}."
 
 
 def right_quote(run: Run, trial: Trial) -> bool | str:
