@@ -133,7 +133,7 @@ def test_an_editable_install_goes_on_using_the_checkout(checkout, tmp_path):
     assert (package, data) == (checkout / "agentlib" / "loop.py", checkout / "data")
 
 
-def test_a_second_start_keeps_work_says_so_and_restores_what_was_deleted(tmp_path, capsys):
+def test_a_second_start_keeps_work_and_restores_what_was_deleted(tmp_path, capsys):
     assert main(["start", "--no-launch"]) == 0
     mine = tmp_path / copying.FOLDER
     work, deleted = mine / "notebooks" / LESSONS[0].name, mine / "data" / "quotes" / "a.txt"
@@ -146,8 +146,7 @@ def test_a_second_start_keeps_work_says_so_and_restores_what_was_deleted(tmp_pat
     said = capsys.readouterr().out
     assert work.read_text(encoding="utf-8") == "my work"
     assert deleted.read_bytes() == (ROOT / "data" / "quotes" / "a.txt").read_bytes()
-    assert f"into {mine}" in said
-    assert said.partition("Kept yours")[2].split()[-1] == str(work.relative_to(mine))
+    assert said == f"The course is in {mine}: 1 files added, 0 updated, 0 removed.\n"
 
 
 def test_a_file_in_the_folders_place_is_named_and_left(tmp_path, capsys):

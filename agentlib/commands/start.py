@@ -1,10 +1,11 @@
-"""Copy the course into a folder of your own, and open it in JupyterLab. Nothing is overwritten."""
+"""Copy the course into a folder of your own, or update it there, and open it. Your work is kept."""
 
 import argparse
 from pathlib import Path
 
-from agentlib.course.copying import FOLDER, copy, whole_course
+from agentlib.course.copying import FOLDER, whole_course
 from agentlib.course.lab import open_lab
+from agentlib.course.updating import update
 from agentlib.messages import visible
 from agentlib.runtime.paths import SHIPPED, course_folder
 
@@ -23,13 +24,13 @@ def main(args: argparse.Namespace) -> int:
     if folder.is_file():
         raise ValueError(f"{folder} is a file; name a folder for the course.")
     if folder != SHIPPED.resolve():
-        copied = copy(whole_course(), folder)
-        print(visible(f"Copied {len(copied.new)} files into {folder}."))
-        if copied.same:
-            print(f"{len(copied.same)} were there already.")
-        if copied.kept:
-            print("Kept yours, which differ from the course's (delete one to get it afresh):")
-            print("\n".join(f"  {name}" for name in copied.kept))
+        changes = update(whole_course(), folder)
+        counts = f"{len(changes.added)} files added, {len(changes.updated)} updated"
+        print(visible(f"The course is in {folder}: {counts}, {len(changes.removed)} removed."))
+        for yours, new in changes.beside.items():
+            print(f"Your {yours.name} is as you left it. Its new version is {new}.")
+        for name in changes.kept:
+            print(f"Your {name} is as you left it. To get the course's, rename it and start again.")
     else:
         print(visible(f"The course is in {folder} already."))
     if not args.no_launch:

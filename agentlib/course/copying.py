@@ -1,7 +1,6 @@
 """Give someone a copy of the course to work in."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -16,13 +15,6 @@ LITTER = (".*", "scratch", "outbox", "*-Copy[0-9]*", "__pycache__")
 READ_ONLY = b"""This is a copy of the package, for the lessons' links to open.
 Python imports the installed package, so a change made here has no effect.
 """
-
-
-@dataclass
-class Copied:
-    new: list[Path] = field(default_factory=list)
-    same: list[Path] = field(default_factory=list)
-    kept: list[Path] = field(default_factory=list)  # there already, and unlike the course's
 
 
 def files(folder: Path, *patterns: str, litter: tuple[str, ...] = LITTER) -> Iterator[Path]:
@@ -46,20 +38,6 @@ def whole_course() -> dict[Path, bytes]:
         if name.parts[0] not in ("__init__.py", "shipped")
     }
     return shipped(*TO_RUN, *TO_READ) | source | {Path("agentlib", "README.txt"): READ_ONLY}
-
-
-def copy(contents: dict[Path, bytes], folder: Path) -> Copied:
-    """Write the files that `folder` lacks, and touch no other."""
-    copied = Copied()
-    for name, content in contents.items():
-        target = folder / name
-        if target.exists() or target.is_symlink():
-            same = target.is_file() and target.read_bytes() == content
-            (copied.same if same else copied.kept).append(name)
-        else:
-            create(target, content)
-            copied.new.append(name)
-    return copied
 
 
 def create(path: Path, content: bytes) -> None:

@@ -1,8 +1,8 @@
 """What a notebook uses: checks, hints, the quiz, scratch folders, and the learner's own loop."""
 
+import os
 import re
 import shutil
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,11 @@ from markupsafe import Markup
 
 from agentlib.course import carrying, cells, loop_cases
 from agentlib.course.exercise import Exercise, Result, mark
-from agentlib.course.progress import content, notebooks, record_pass
+from agentlib.course.progress import content, notebooks, record_pass, words
 from agentlib.course.quiz import Question, quiz
 from agentlib.course.script import write_unless_edited
+from agentlib.course.updating import newer_version
 from agentlib.own_loop import Loop
-from agentlib.runtime.paths import SHIPPED
 from agentlib.views import html
 from agentlib.views.html import Html, bold, card, code, fold, grid, note, ticks
 
@@ -28,14 +28,15 @@ class Lesson:
     def __init__(self, number: int) -> None:
         self.number = number
         self.exercises: Sequence[Exercise] = content(number).EXERCISES
-        file = SHIPPED / "data" / "lessons" / f"{number:02}.toml"
-        self._words: dict[str, Any] = tomllib.loads(file.read_text(encoding="utf-8"))
+        self._words = words(number)
         self.questions = [Question(**each) for each in self._words["quiz"]]
+        if newer := newer_version(Path(Path(os.environ.get("JPY_SESSION_NAME", "")).name)):
+            print(f"This lesson has been updated. The new version is {newer}, beside this one.")
 
     def check(self, number: int, answer: Any) -> Html:
         """Try your answer to an exercise. It never raises, so Run All always gets to the end."""
         name = getattr(answer, "__name__", None) or getattr(answer, "name", None)
-        if name in self._words.get("retired", ()):
+        if name in self._words["retired"]:
             said = f"`{name}` is from an earlier release, and is no longer in this lesson."
             return Html(note(ticks(said)), said)
         names = [each.name for each in self.exercises]  # an older notebook may number them anew

@@ -1,13 +1,15 @@
 """Which exercises have been passed: one empty file for each, beside the notebooks."""
 
+import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from agentlib.course.exercise import Exercise
-from agentlib.runtime.paths import course_folder
+from agentlib.runtime.paths import SHIPPED
 from agentlib.views.html import Html, grid, join, note
 
 FORMAT = "v1"
@@ -15,13 +17,19 @@ FORMAT = "v1"
 
 def notebooks() -> dict[int, Path]:
     """The lessons, by number. Each has a folder of solutions, which a learner's copy has not."""
-    folder = course_folder() / "notebooks"
+    folder = SHIPPED / "notebooks"
     names = sorted(each.name for each in (folder / "solutions").glob("[0-9][0-9]_*"))
     return {int(name[:2]): folder / f"{name}.ipynb" for name in names}
 
 
 def content(number: int) -> ModuleType:
     return import_module(f"agentlib.course.lessons.lesson_{number:02}")
+
+
+def words(number: int) -> dict[str, Any]:
+    """The lesson's hints and quiz, and the names of the exercises that it no longer has."""
+    file = SHIPPED / "data" / "lessons" / f"{number:02}.toml"
+    return {"retired": []} | tomllib.loads(file.read_text(encoding="utf-8"))
 
 
 def marker(number: int, name: str) -> Path:

@@ -22,7 +22,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 
-from agentlib.course.copying import TO_RUN, copy, shipped
+from agentlib.course.copying import TO_RUN, create, shipped
 
 PASSED_ON = ("LANG", "LC_ALL", "LD_LIBRARY_PATH", "PYTHONPATH", "COMSPEC", "PATHEXT", "SYSTEMROOT")
 OWN_FOLDERS = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TMPDIR", "TEMP", "TMP")
@@ -78,7 +78,8 @@ async def fresh_kernel(fonts: Path) -> AsyncIterator[Kernel]:
     with tempfile.TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True) as scratch:
         home = Path(scratch).resolve()
         # The search for a .env goes up from the notebook's folder, and must end here.
-        copy(shipped(*TO_RUN) | {Path(".env"): b""}, home)
+        for name, content in (shipped(*TO_RUN) | {Path(".env"): b""}).items():
+            create(home / name, content)
         manager = AsyncKernelManager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # this Python, and no other
             connection_file=str(home / "kernel.json"),

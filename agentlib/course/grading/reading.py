@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from agentlib.course.copying import files
-from agentlib.course.progress import content
+from agentlib.course.progress import content, words
 from agentlib.runtime.paths import SHIPPED
 
 MOST_MEGABYTES, MOST_CELLS = 100, 2000
@@ -53,7 +53,11 @@ def read(path: Path) -> Notebook:
     if not code:
         raise Ungradable("It is empty, or is not a notebook: no code could be read from it.")
     prose = "\n".join(text for kind, text in texts if kind == "markdown")
-    return Notebook(recognise("\n".join(code.values()), prose, path.name), code, damaged)
+    lesson = recognise(python := "\n".join(code.values()), prose, path.name)
+    is_whole = all(defines(python, name) for name in exercise_names(lesson))
+    if not is_whole and any(defines(python, name) for name in words(lesson)["retired"]):
+        raise Ungradable(f"It is {lessons()[lesson]} of an earlier release, with other exercises.")
+    return Notebook(lesson, code, damaged)
 
 
 def text_of(source: object) -> str:
@@ -85,7 +89,8 @@ def recognise(code: str, prose: str, file_name: str) -> int:
     """By the exercises in it above all, since a file's name and its title are easily changed."""
 
     def signs(lesson: int) -> tuple[int, bool]:
-        answers = sum(defines(code, name) for name in exercise_names(lesson))
+        names = exercise_names(lesson) + words(lesson)["retired"]
+        answers = sum(defines(code, name) for name in names)
         title = bool(re.search(rf"^# {lesson:02} ", prose, re.M))
         inside = 2 * answers + title + (f"Lesson({lesson})" in code)
         return inside, lessons()[lesson] in file_name.lower()
