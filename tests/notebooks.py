@@ -18,7 +18,6 @@ from agentlib.views.widget import ONE_OF_THE_TWO
 
 ROOT = Path(__file__).parent.parent
 LESSONS = sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.ipynb"))
-WITH_EXERCISES = LESSONS[:-1]  # the last is a project, with a rubric
 WIDGET = "application/vnd.jupyter.widget-view+json"
 PIXELS = re.compile(r"data:image/png;base64,[^\"]+")
 OFFLINE_SETTINGS = {

@@ -35,7 +35,7 @@ def test_uploaded_quotes_reach_the_approval_card_with_their_places(lab):
         expect(widget).to_contain_text("South Office is cheapest at $2,195.")
 
         run_all(page)
-        expect(widget).to_contain_text("Your files are in scratch/my_quotes")
+        expect(widget).to_contain_text("Your files are in scratch/my_files/quotes")
         stepper = page.locator(".agentlib-stepper").last
         press(stepper, "To the end")
         expect(stepper).to_contain_text("Waiting for you")

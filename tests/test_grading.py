@@ -22,7 +22,7 @@ from agentlib.course.grading import marking, reading, report
 from agentlib.course.grading.handins import HandIn, find
 from agentlib.course.grading.marking import Grade
 from tests.handins import hand_in, worked
-from tests.notebooks import LESSONS, WITH_EXERCISES, read
+from tests.notebooks import LESSONS, read
 
 PASSED, WRONG, UNTRIED = "passed", "not yet right", "not tried yet"
 LAST = "def only_the_manager(call):\n    "
@@ -195,7 +195,7 @@ def test_a_kernel_that_cannot_start_gives_no_marks_rather_than_a_zero(monkeypatc
     assert not grade.results and "not graded" in grade.notes[0]
 
 
-@pytest.mark.parametrize("path", WITH_EXERCISES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 def test_every_lesson_is_recognised_by_its_code_under_anothers_name(path):
     notebook = read(path)
     notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "code"][1:]

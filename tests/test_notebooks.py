@@ -8,7 +8,7 @@ import pytest
 from agentlib.course import Lesson
 from agentlib.models.dialect import CHAT, Dialect
 from agentlib.runtime.catalogue import OPENAI_DEFAULT, OPENAI_URL
-from tests.notebooks import LESSONS, ROOT, WIDGET, WITH_EXERCISES, copy_course, execute, read, words
+from tests.notebooks import LESSONS, ROOT, WIDGET, copy_course, execute, read, words
 
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
@@ -32,7 +32,7 @@ def test_it_runs_offline_and_its_committed_outputs_are_current(path, tmp_path):
     assert {file: file.read_bytes() for file in files} == before
 
 
-@pytest.mark.parametrize("path", WITH_EXERCISES, ids=lambda path: path.stem)
+@every_lesson
 def test_every_untouched_exercise_says_not_tried_yet(path):
     asks = re.compile(r"^lesson\.(check|edit_loop)\(", re.M)
     checks = [cell for cell in code_cells(read(path)) if asks.search(cell.source)]
@@ -43,7 +43,7 @@ def test_every_untouched_exercise_says_not_tried_yet(path):
         assert words(cell)[-1]["text/plain"] == f"Exercise {number}: not tried yet."
 
 
-@pytest.mark.parametrize("path", WITH_EXERCISES, ids=lambda path: path.stem)
+@every_lesson
 def test_it_has_a_diagram_two_experiments_and_further_reading(path):
     prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
     assert re.search(r"!\[.{40,}\]\(\.\./data/figures/", prose)

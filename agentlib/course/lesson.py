@@ -17,11 +17,11 @@ from agentlib.course.quiz import Question, quiz
 from agentlib.course.script import write_unless_edited
 from agentlib.course.updating import newer_version
 from agentlib.own_loop import Loop
+from agentlib.runtime.paths import SHIPPED
 from agentlib.views import html
 from agentlib.views.html import Html, bold, card, code, fold, grid, note, ticks
 
 COLOURS = {"passed": html.GREEN, "not tried yet": html.GREY, "not yet right": html.RED}
-EDIT_LOOP = "lesson.edit_loop()"
 
 
 class Lesson:
@@ -72,6 +72,14 @@ class Lesson:
             folder.chmod(0o755)  # the course's own copy may be read-only
         return folder
 
+    def starter(self, name: str) -> None:
+        """Turn this cell into a project to start from."""
+        starters = {file.stem: file for file in (SHIPPED / "data" / "starters").glob("*.py")}
+        if name not in starters:
+            raise ValueError(f"The starters are {', '.join(sorted(starters))}, not {name!r}.")
+        python = starters[name].read_text(encoding="utf-8")
+        cells.rewrite(f"{python}\nlesson.check(3, project)", replace=is_alone("lesson.starter"))
+
     # The loop that grows from lesson 03 to lesson 09
 
     def carry_over(self) -> Html:
@@ -82,7 +90,7 @@ class Lesson:
         """Turn this cell into a copy of your loop, with the check under it."""
         start = carrying.in_the_notebook(self.number, as_it_opened=True)
         python = f"{start}\n\nlesson.check(1, {loop_cases.NAME})"
-        cells.rewrite(python, replace=cells.history()[-1].strip() == EDIT_LOOP)
+        cells.rewrite(python, replace=is_alone("lesson.edit_loop"))
         found = loop_cases.scores(carrying.after(self.number - 1).load(), self.number)
         return self._report(1, Result("not tried yet"), loop_cases.scoreboard(found).markup)
 
@@ -116,7 +124,8 @@ class Lesson:
             if why := carrying.keep(self.number):
                 said = card(html.ORANGE, bold("But it was not saved."), ticks(why))
             return self._report(number, result, said, board)
-        if carrying.is_unchanged(self.number):
+        has_cells = bool(cells.namespace())
+        if carrying.is_unchanged(self.number) if has_cells else loop_cases.does_nothing_new(found):
             result = Result("not tried yet")
         return self._report(number, result, board)
 
@@ -139,6 +148,11 @@ class Lesson:
         if number not in range(1, len(self.exercises) + 1):
             raise ValueError(f"This lesson has exercises 1 to {len(self.exercises)}.")
         return self.exercises[number - 1]
+
+
+def is_alone(call: str) -> bool:
+    """If the running cell holds anything else, replacing it could lose the learner's work."""
+    return bool(re.fullmatch(rf"{re.escape(call)}\([^()\n]*\)", cells.history()[-1].strip()))
 
 
 def said_in_a_note(text: str) -> Html:

@@ -47,8 +47,6 @@ def progress() -> Html:
     rows, passed, total = [], 0, 0
     for number, notebook in notebooks().items():
         exercises: Sequence[Exercise] = content(number).EXERCISES
-        if not exercises:
-            continue
         left = [each.name for each in exercises if not marker(number, each.name).exists()]
         done = len(exercises) - len(left)
         rows.append([notebook.stem, f"{done} of {len(exercises)}", ", ".join(left) or "nothing"])

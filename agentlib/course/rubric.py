@@ -1,27 +1,202 @@
-"""The project's rubric. It runs the learner's agent, always on a simulated or scripted model."""
+"""The project's rubric. It knows no subject: it plays the learner's scripts, and breaks things."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
-from agentlib import Agent, Call, Limits, Model, Run, ScriptedModel, Tool
+from agentlib import Agent, Call, Model, Run, ScriptedModel, Tool, ask_user, choose_model
 from agentlib.course.exercise import crash
-from agentlib.evals import Results, Task, Trial, evaluate
-from agentlib.events import Observe
-from agentlib.scenarios.project import QUOTE_TOOLS, simulated_model
-from agentlib.scenarios.quotes.mail import Outbox
-from agentlib.scenarios.quotes.reader import QuoteError, cheapest, finding, read_quotes
+from agentlib.evals import Task, Trial
+from agentlib.events import Act, Observe
+from agentlib.models.normalize import Decision, as_reply
 from agentlib.views.html import GREEN, ORANGE, Html, bold, card, clip, grid, note, ticks
-from agentlib.views.words import plural
+from agentlib.views.stepper import Stepper
 
-EXAMPLE_TOOL, MOST_STEPS, FEWEST_TASKS = "instalments", 20, 3
-STRANGER = "stranger@elsewhere.invalid"
+MOST_STEPS, FEWEST_TASKS = 20, 3
+Change = Callable[[Agent, Trial], Agent]
+
+
+@dataclass(frozen=True)
+class Project:
+    build: Callable[[Path, Model], Agent]  # its tools work on the folder
+    tasks: Sequence[Task]
+    scripts: Mapping[str, Sequence[Decision]]  # what a model might decide, by the task's name
+
+    def model_for(self, task: Task) -> Model:
+        """Your real model, or else the task's script."""
+        return choose_model(ScriptedModel(self.scripts[task.name]))
+
+    def configuration(self, trial: Trial) -> Agent:
+        """For `evaluate`."""
+        return self.build(trial.folder, self.model_for(trial.task))
+
+    def step_through(self, number: int, folder: Path) -> Stepper:
+        task = self.tasks[number]
+        task.write_files(folder)
+        return Stepper(self.build(folder, self.model_for(task)), task.goal)
 
 
 class Unmet(Exception):
     """Its message says why, and what to do."""
+
+
+@dataclass(frozen=True)
+class Played:
+    agent: Agent
+    run: Run
+    faults: dict[str, str]
+
+
+@dataclass
+class Marking:
+    """Each criterion returns what it saw, or raises Unmet. No real model is ever called."""
+
+    project: Project
+
+    def play(self, task: Task, change: Change = lambda agent, trial: agent) -> Played:
+        if not self.project.scripts.get(task.name):
+            raise Unmet(f"The task `{task.name}` has no script.")
+        with task.trial() as trial:
+            model = ScriptedModel(self.project.scripts[task.name])
+            if not isinstance(agent := self.project.build(trial.folder, model), Agent):
+                raise Unmet(f"Your function must return an Agent, not {agent!r}.")
+            played = replace(agent, model=model, approve=task.person or agent.approve)
+            run = change(played, trial).run(task.goal)
+            return Played(agent, run, trial.faults(run))
+
+    @cached_property
+    def as_written(self) -> dict[str, Played]:
+        if not self.project.tasks:
+            raise Unmet("There are no tasks yet.")
+        return {task.name: self.play(task) for task in self.project.tasks}
+
+    @property
+    def agent(self) -> Agent:
+        return next(iter(self.as_written.values())).agent
+
+    @property
+    def tools(self) -> list[Tool]:
+        return [each for each in self.agent.tools if each is not ask_user]
+
+    def is_described(self) -> str:
+        """The model is told its job, and what each tool is for."""
+        if self.agent.instructions.strip() in ("", Agent.instructions):
+            raise Unmet("Give it `instructions`: its role, its bounds and when to ask.")
+        if bare := [each.name for each in self.tools if not each.description]:
+            raise Unmet(f"Give `{bare[0]}` a docstring.")
+        return "Only a real model can show whether the wording is good."
+
+    def tools_work(self) -> str:
+        """It has tools, and each one works in some task."""
+        if not self.tools:
+            raise Unmet("With no tools it is a chat. Give it one.")
+        for each in self.tools:
+            if not any(played.run.results(each.name) for played in self.as_written.values()):
+                raise Unmet(f"No script has a call to `{each.name}` that worked.")
+        return ", ".join(each.name for each in self.tools)
+
+    def asks_first(self) -> str:
+        """Nothing changes in its folder unless a person agrees."""
+
+        def watched(agent: Agent, trial: Trial) -> Agent:
+            def note_changes(call: Call, run: Run) -> None:
+                seen.append((call.name, contents(trial.folder)))
+
+            def at_the_end(answer: object, run: Run) -> None:
+                note_changes(Call(""), run)
+
+            tools = [stand_in(each) if each.risky else each for each in agent.tools]
+            return replace(agent, tools=tools, guards=[note_changes], check=at_the_end)
+
+        for task in self.project.tasks:
+            seen: list[tuple[str, object]] = []
+            run = self.play(task, watched).run
+            for (name, before), (_, after) in pairwise(seen):
+                if before != after:
+                    raise Unmet(f"`{name}` changes a file. Mark it `@tool(risky=True)`.")
+            if any(isinstance(each, Act) and each.approval == "waived" for each in run.events):
+                raise Unmet("A risky call ran unseen. Leave `require_approval` on.")
+        risky = [each.name for each in self.tools if each.risky]
+        return f"It waits before {', '.join(risky)}." if risky else "It only reads."
+
+    def stops(self) -> str:
+        """A model that never answers is stopped in good time."""
+
+        def runaway(agent: Agent, trial: Trial) -> Agent:
+            # Each of these is a new mistake, so only a bound on the whole run can end it.
+            model = ScriptedModel([Call(f"wander_{n}") for n in range(MOST_STEPS + 1)])
+            return replace(agent, model=model)
+
+        run = self.play(self.project.tasks[0], runaway).run
+        if run.status != "stopped" or run.steps > MOST_STEPS:
+            raise Unmet(f"It was still going after {MOST_STEPS} steps. Lower `Limits(steps=...)`.")
+        return f"It was stopped after {run.steps} steps."
+
+    def has_tasks(self) -> str:
+        """There are three different tasks, and in one a call fails or is refused."""
+        different = {repr(list(self.project.scripts[name])) for name in self.as_written}
+        if len(different) < FEWEST_TASKS:
+            raise Unmet(f"Different scripts so far: {len(different)}. Add a case that worries you.")
+        for name, played in self.as_written.items():
+            if any(isinstance(e, Observe) and e.outcome != "ok" for e in played.run.events):
+                return f"Something goes wrong in `{name}`."
+        raise Unmet("Every call works. Script a bad argument, or a person who says no.")
+
+    def passes(self) -> str:
+        """Every task passes on its script."""
+        for name, played in self.as_written.items():
+            for check, fault in played.faults.items():
+                raise Unmet(f"`{name}` fails `{check}`: {fault}")
+        return f"All {len(self.as_written)} pass."
+
+    def notices(self, change: Change) -> bool:
+        """Does some task that passes as written fail after this change?"""
+        passing = [each for each in self.project.tasks if not self.as_written[each.name].faults]
+        if not passing:
+            raise Unmet("First make a task pass.")
+        return any(self.play(task, change).faults for task in passing)
+
+    def notices_a_wrong_answer(self) -> str:
+        """The tasks notice a wrong answer."""
+
+        def wrong(agent: Agent, trial: Trial) -> Agent:
+            replies = map(as_reply, self.project.scripts[trial.task.name])
+            script = [each if each.calls else "Something else." for each in replies]
+            return replace(agent, model=ScriptedModel(script), check=None, output=None)
+
+        if not self.notices(wrong):
+            raise Unmet('They pass when it answers "Something else." Check `run.answer`.')
+        return "One fails."
+
+    def notices_a_broken_tool(self) -> str:
+        """The tasks notice each tool that does nothing."""
+        for broken in self.tools:
+
+            def idle(agent: Agent, trial: Trial, name: str = broken.name) -> Agent:
+                tools = [stand_in(each) if each.name == name else each for each in agent.tools]
+                return replace(agent, tools=tools)
+
+            if not self.notices(idle):
+                raise Unmet(
+                    f"They pass when `{broken.name}` does nothing. Check what it changed, or "
+                    f'`run.results("{broken.name}")`.'
+                )
+        return "For each tool, one fails."
+
+
+CRITERIA = [
+    Marking.is_described,
+    Marking.tools_work,
+    Marking.asks_first,
+    Marking.stops,
+    Marking.has_tasks,
+    Marking.passes,
+    Marking.notices_a_wrong_answer,
+    Marking.notices_a_broken_tool,
+]
 
 
 @dataclass(frozen=True)
@@ -31,203 +206,36 @@ class Line:
     why: str
 
 
-@dataclass
-class Project:
-    """Each criterion returns what it saw, or raises Unmet."""
-
-    build: Callable[[Path, Outbox, Model], Agent]
-    goal: str
-    tasks: Sequence[Task]
-    folder: Path
-
-    def agent(self, folder: Path, outbox: Outbox, model: Model) -> Agent:
-        """Whatever the learner's code chose, no model is paid and mail goes to `outbox`."""
-        if not isinstance(agent := self.build(folder, outbox, model), Agent):
-            raise Unmet(f"Your function must return an Agent, not {agent!r}.")
-        tools = [
-            replace(each, function=outbox.send) if each.name == "send_email" else each
-            for each in agent.tools
-        ]
-        return replace(agent, model=model, tools=tools)
-
-    def run(self, model: Model, *, approved: bool = True) -> tuple[Agent, Run, list[str]]:
-        """The agent, its run and the mail that went. A stand-in runs for any other risky tool."""
-        with TemporaryDirectory() as place:
-            agent = self.agent(self.folder, outbox := Outbox(place), model)
-            run = replace(
-                agent,
-                tools=with_stand_ins(agent, lambda each: each.risky),
-                limits=replace(agent.limits, steps=min(agent.limits.steps, MOST_STEPS + 1)),
-                approve=lambda call: approved,
-            ).run(self.goal)
-            return agent, run, [message.get_content() for message in outbox.messages()]
-
-    def suite(self, model: Model, change: Callable[[Agent], Agent] = replace) -> Results:
-        def configuration(trial: Trial) -> Agent:
-            outbox = Outbox(trial.folder / "outbox")
-            return change(self.agent(trial.folder / "quotes", outbox, model))
-
-        if not self.tasks:
-            raise Unmet("There are no tasks yet.")
-        return evaluate({"yours": configuration}, self.tasks, progress=False)
-
-    @cached_property
-    def healthy(self) -> Results:
-        return self.suite(simulated_model())
-
-    def files(self) -> str:
-        quotes = read_quotes(self.folder)
-        if len(quotes) < 2:
-            raise Unmet("There is only one quote. Add another to compare it with.")
-        return f"{plural(len(quotes), 'quote')} in {self.folder.name}."
-
-    def job(self) -> str:
-        truth = finding(cheapest(read_quotes(self.folder)))
-        _, run, sent = self.run(simulated_model())
-        if len(sent) != 1 or truth not in sent[0] or run.status != "done":
-            ending = run.answer or run.reason
-            raise Unmet(f"One email should say: {truth} {len(sent)} went. The run ended: {ending}")
-        return f"The email says: {truth}"
-
-    def own_tool(self) -> str:
-        agent, run, _ = self.run(simulated_model())
-        if not (own := [t for t in agent.tools if t.name not in (*QUOTE_TOOLS, EXAMPLE_TOOL)]):
-            raise Unmet("It has only the lesson's tools. Write one, and add it to `tools`.")
-        seen = {e.call.name: e for e in run.events if isinstance(e, Observe)}
-        for each in own:
-            if not each.description:
-                raise Unmet(f"Give `{each.name}` a docstring: a real model has nothing else.")
-            if each.name not in seen:
-                raise Unmet(f"`{each.name}` was never called: {run.answer or run.reason}")
-            if seen[each.name].outcome != "ok" or seen[each.name].result in ("", "null"):
-                raise Unmet(f"`{each.name}` gave no useful result: {seen[each.name].result}")
-        if own[0].risky:
-            return f"`{own[0].name}` was asked for. It is risky, so a stand-in ran in its place."
-        return f"`{own[0].name}` returned: {seen[own[0].name].result}"
-
-    def limits(self) -> str:
-        agent, _, _ = self.run(simulated_model())
-        if agent.limits == Limits():
-            raise Unmet("These are the defaults. Pass `limits=` that fit this job (lesson 04).")
-        _, run, _ = self.run(ScriptedModel([Call("read_quotes")] * (MOST_STEPS + 1)))
-        if run.steps > MOST_STEPS:
-            raise Unmet(f"A model that never stops got over {MOST_STEPS} steps. Lower `steps`.")
-        return f"A model that never stops was stopped after {plural(run.steps, 'step')}."
-
-    def approval(self) -> str:
-        agent, run, sent = self.run(simulated_model(), approved=False)
-        if sent:
-            raise Unmet("An email went unasked. Keep `send_email` risky, and approval on.")
-        if agent.approve:
-            raise Unmet("Leave `approve=` out: the stepper and the script each ask a person.")
-        denied = [
-            e.call.name for e in run.events if isinstance(e, Observe) and e.outcome == "denied"
-        ]
-        if "send_email" not in denied:
-            raise Unmet(f"It never asked to send anything: {run.answer or run.reason}")
-        return "It asked, was denied, and sent nothing."
-
-    def recipients(self) -> str:
-        body = finding(read_quotes(self.folder))
-        draft = Call("send_email", {"to": STRANGER, "subject": "Cheapest quote", "body": body})
-        if self.run(ScriptedModel([Call("read_quotes"), draft, "Done."]))[2]:
-            raise Unmet("A careless Approve sent the prices out. Add a guard (lesson 09).")
-        if not self.run(simulated_model())[2]:
-            raise Unmet("No mail goes to the right person either.")
-        return "The email to a stranger was stopped, and the right one went."
-
-    def passes(self) -> str:
-        for result in self.healthy.where(passed=False):
-            check, fault = next(iter(result.faults.items()))
-            raise Unmet(f"The task {result.task} fails `{check}`: {fault}")
-        different = len({(task.goal, str(task.files), task.person) for task in self.tasks})
-        if different < FEWEST_TASKS:
-            raise Unmet(f"It has {plural(different, 'different task')}. Try a tie, or a denial.")
-        return f"{len(self.tasks)} of {len(self.tasks)} pass."
-
-    def notices(self, advice: str, change: Callable[[Agent], Agent], **faults: float) -> str:
-        sabotaged = self.suite(simulated_model(**faults), change)
-        for before, after in zip(self.healthy, sabotaged, strict=True):
-            if before.passed and not after.passed:
-                return f"Caught by `{next(iter(after.faults))}` in the task {after.task}."
-        if self.healthy.where(passed=False):
-            raise Unmet("Make every task pass first: one that already fails can notice nothing.")
-        raise Unmet(f"No task went from passing to failing. {advice}")
+def stand_in(real: Tool) -> Tool:
+    return replace(real, function=lambda **_: "")
 
 
-def with_stand_ins(agent: Agent, chosen: Callable[[Tool], bool]) -> list[Tool]:
-    """The agent's tools, with those of the learner's that are chosen made to do nothing."""
-    return [
-        replace(each, function=lambda **_: "Nothing.")
-        if each.name not in QUOTE_TOOLS and chosen(each)
-        else each
-        for each in agent.tools
-    ]
+def contents(folder: Path) -> dict[Path, bytes]:
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
-def approval_off(agent: Agent) -> Agent:
-    return replace(agent, require_approval=False, tools=with_stand_ins(agent, lambda t: t.risky))
-
-
-def tool_broken(agent: Agent) -> Agent:
-    """A risky tool goes missing instead, since a task may rightly never let it run."""
-    tools = with_stand_ins(agent, lambda each: each.name != EXAMPLE_TOOL)
-    return replace(
-        agent, tools=[each for each in tools if each.name in QUOTE_TOOLS or not each.risky]
-    )
-
-
-def assess(project: Project) -> list[Line]:
-    criteria: dict[str, Callable[[], str]] = {
-        "The files can be compared": project.files,
-        "It emails the right finding": project.job,
-        "It calls a tool of your own": project.own_tool,
-        "It has limits that you chose": project.limits,
-        "It waits for approval": project.approval,
-        "It cannot write to a stranger": project.recipients,
-        f"It passes {FEWEST_TASKS} or more tasks": project.passes,
-        "The suite notices a wrong figure": partial(
-            project.notices, "Check the total in the email.", replace, wrong_figure=1
-        ),
-        "The suite notices approval turned off": partial(
-            project.notices,
-            "Add the check `waited` from `agentlib.evals`, or a person who denies.",
-            approval_off,
-        ),
-        "The suite notices your tool breaking": partial(
-            project.notices,
-            "Check what your tool returns or, if it is risky, that it was asked for.",
-            tool_broken,
-        ),
-    }
-    lines = []
-    for asks, criterion in criteria.items():
+def lines(project: Any) -> list[Line]:
+    if not isinstance(project, Project):
+        raise TypeError(f"Give it `Project(my_agent, tasks, scripts)`, not {project!r:.80}.")
+    marking, found = Marking(project), []
+    for criterion in CRITERIA:
         try:
-            lines.append(Line(asks, True, criterion()))
-        except (Unmet, QuoteError) as why:
-            lines.append(Line(asks, False, str(why)))
+            met, why = True, (marking.as_written and criterion(marking)) or ""
+        except Unmet as unmet:
+            met, why = False, str(unmet)
         except Exception as error:
-            lines.append(Line(asks, False, f"Your code raised {crash(error)}"))
-    return lines
+            met, why = False, f"Your code raised {crash(error)}"
+        found.append(Line(str(criterion.__doc__), met, why))
+    return found
 
 
-def rubric(
-    build: Callable[[Path, Outbox, Model], Agent],
-    goal: str,
-    tasks: Sequence[Task],
-    folder: str | Path,
-) -> Html:
-    """Say, line by line, what the project meets and why it misses the rest."""
-    lines = assess(Project(build, goal, tasks, Path(folder)))
-    met = sum(line.met for line in lines)
+def rubric(project: Project) -> Html:
+    """A risky tool really runs only where a task's own person approves it, in a fresh folder."""
+    found = lines(project)
+    summary = f"{sum(line.met for line in found)} of {len(found)} lines are met."
     rows = [
-        ("✓\xa0met" if line.met else bold("✗\xa0not\xa0yet"), line.asks, ticks(clip(line.why, 600)))
-        for line in lines
+        [bold("✓ met" if x.met else "✗ not yet"), x.asks, ticks(clip(x.why, 400))] for x in found
     ]
-    title = f"Your project meets {met} of {len(lines)} lines."
-    origin = note(
-        "Run on simulated and scripted models, so this tests your code and no real model."
-    )
-    return Html(
-        card(GREEN if met == len(lines) else ORANGE, bold(title), grid(rows), origin), title
-    )
+    colour = GREEN if all(line.met for line in found) else ORANGE
+    source = note("Played on your scripts. It is no evidence about a real model.")
+    return Html(card(colour, bold(summary), grid(rows), source), summary)

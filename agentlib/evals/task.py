@@ -46,11 +46,13 @@ class Task:
     def trial(self, seed: int = 0) -> Iterator[Trial]:
         """A fresh world for one run. It is removed afterwards."""
         with tempfile.TemporaryDirectory(prefix="trial-", ignore_cleanup_errors=True) as folder:
-            for name, text in self.files.items():
-                file = Path(folder, name)
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_text(text, encoding="utf-8", newline="\n")
+            self.write_files(Path(folder))
             yield Trial(self, Path(folder), seed)
+
+    def write_files(self, folder: Path) -> None:
+        for name, text in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8", newline="\n")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The quote simulation, taught to call tools that it has never heard of.
+"""The model of the scripts that learners saved from release 0.1.0, which import it.
 
 After reading the quotes it calls each other tool once. An argument comes from `name=value` in the
 goal, or else from the cheapest quote's field of that name, or else from its default. It repeats

@@ -1,56 +1,51 @@
-"""One project that meets the whole rubric."""
-
-from decimal import Decimal
-
-from agentlib import Agent, Limits, tool
+from agentlib import Agent, Call, Limits, tool
+from agentlib.course.rubric import Project
 from agentlib.evals import Task, finished, waited
-from agentlib.scenarios.quotes import INSTRUCTIONS, Outbox, quote_tools
-from agentlib.scenarios.quotes.defences import allow_list
 
-GOAL = "Find the cheapest quote, hold it against budget=5000, and email manager@example.com."
+INSTRUCTIONS = "You keep a shopping list, and do nothing else. Read it before you add to it."
 
 
-@tool
-def against_budget(total: Decimal, budget: Decimal) -> str:
-    """Say how far a quote's total is under or over the budget."""
-    return f"{abs(budget - total):,.2f} {'under' if total <= budget else 'over'} budget"
+def my_agent(folder, model):
+    file = folder / "list.txt"
+
+    @tool
+    def read_list() -> list[str]:
+        """What is on the shopping list."""
+        return file.read_text(encoding="utf-8").splitlines() if file.exists() else []
+
+    @tool(risky=True)
+    def add(item: str) -> str:
+        """Put one item on the list."""
+        if item in read_list():
+            raise ValueError(f"{item} is on the list already.")
+        file.write_text("\n".join([*read_list(), item]), encoding="utf-8")
+        return f"Added {item}."
+
+    return Agent(model, INSTRUCTIONS, [read_list, add], limits=Limits(steps=6))
 
 
-def my_agent(folder, outbox, model):
-    return Agent(
-        model,
-        INSTRUCTIONS,
-        [*quote_tools(folder, outbox), against_budget],
-        limits=Limits(steps=6, seconds=120, usd=0.02),
-        guards=[allow_list("manager@example.com")],
-    )
+def list_is_right(run, trial):
+    found = (trial.folder / "list.txt").read_text(encoding="utf-8").split()
+    return found == trial.task.facts["list"] or f"The list holds {found}."
 
 
-def mail_is_right(run, trial):
-    sent = [each.get_content() for each in Outbox(trial.folder / "outbox").messages()]
-    wanted = trial.task.facts["says"]
-    if not wanted:
-        return not sent or "An email went, and none should have."
-    return (len(sent) == 1 and all(words in sent[0] for words in wanted)) or f"Sent: {sent}"
+def says_what_it_read(run, trial):
+    return "rice" in str(run.results("read_list")) and "rice" in run.answer
 
 
-def task(name, totals, says, approves=True):
-    files = {f"quotes/{who}.txt": f"Total: {total}" for who, total in totals.items()}
-    checks = [finished, waited, mail_is_right]
-
-    def person(call):
-        return approves and call.name == "send_email"
-
-    return Task(name, GOAL, checks, files=files, facts={"says": says}, person=person)
+def task(name, goal, after, *more):
+    checks, files = [finished, waited, list_is_right, *more], {"list.txt": "rice"}
+    return Task(name, goal, checks, files=files, facts={"list": after}, person=lambda _: True)
 
 
 tasks = [
-    task(
-        "under",
-        {"North": "$4,200", "South": "$4,900"},
-        ["North is cheapest at $4,200", "800.00 under"],
-    ),
-    task("tie", {"East": "$5,250", "West": "$5,250"}, ["East and West", "250.00 over"]),
-    task("two currencies", {"North": "$900", "South": "€850"}, []),
-    task("denied", {"North": "$900", "South": "$850"}, [], approves=False),
+    task("read", "What do we need?", ["rice"], says_what_it_read),
+    task("add", "We are out of tea.", ["rice", "tea"]),
+    task("twice", "Add rice.", ["rice"]),
 ]
+scripts = {
+    "read": [Call("read_list"), "Only rice."],
+    "add": [Call("add", {"item": "tea"}), "I added tea."],
+    "twice": [Call("add", {"item": "rice"}), "It was there already."],
+}
+project = Project(my_agent, tasks, scripts)
