@@ -10,16 +10,17 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
 from nbformat.v4 import new_code_cell
 
 from agentlib import Agent, Model
-from agentlib.course import raw
+from agentlib.course import embeddings, raw
 from agentlib.evals import evaluate
 from agentlib.messages import Json
 from agentlib.models import recording
@@ -34,6 +35,11 @@ from agentlib.scenarios.quotes.tasks import outbox, quote_tasks
 from tests.notebooks import LESSONS, ROOT, execute, read
 
 Jobs = Iterator[Callable[[], object]]
+THINKING = {
+    "reasoning_effort": "high",
+    "reasoning_budget_tokens": 250,
+    "reasoning_budget_message": "\n\nThat is enough thinking.\n",
+}
 KEEP = "from benchmarks import record; record.keep_what_is_asked()"
 
 
@@ -113,7 +119,7 @@ def keep_what_is_asked() -> None:
 
     def recorded(name: str, **settings: Any) -> Model:
         if name.startswith("lesson-"):
-            return recorder(name, temperature=0)
+            return recorder(name, temperature=0, **THINKING if name.endswith("thinking") else {})
         return replayed(name, **settings)
 
     def ask_and_keep(path: str, body: Json, field: str) -> Any:
@@ -123,7 +129,16 @@ def keep_what_is_asked() -> None:
         file.write_text(json.dumps(kept) + "\n", encoding="utf-8")
         return found
 
-    recording.recorded, raw.ask_live = recorded, ask_and_keep
+    def embed_and_keep(texts: Sequence[str], *, download: bool = False) -> Any:
+        kept = embeddings.recording() if embeddings.RECORDING.exists() else {}
+        if new := [text for text in texts if embeddings.key(text) not in kept]:
+            kept |= zip(map(embeddings.key, new), embed(new, download=True), strict=True)
+            vectors = np.array([*kept.values()], np.float16)
+            np.savez_compressed(embeddings.RECORDING, keys=[*kept], vectors=vectors)
+        return embed(texts)
+
+    recording.recorded, raw.ask_live, embed = recorded, ask_and_keep, embeddings.embed
+    embeddings.embed = embed_and_keep
 
 
 RECORDINGS = {
