@@ -32,7 +32,7 @@ from agentlib.scenarios.gifts.experiments import PRECISE, VAGUE
 from agentlib.scenarios.injection import CONTROLS, DEFENCES, attacks, run_trials
 from agentlib.scenarios.quotes import GOAL, INSTRUCTIONS, Outbox, quote_agent, quote_tools
 from agentlib.scenarios.quotes.tasks import outbox, quote_tasks
-from tests.notebooks import LESSONS, ROOT, execute, read
+from tests.notebooks import LESSONS, ROOT, execute, read, with_steppers_played
 
 Jobs = Iterator[Callable[[], object]]
 THINKING = {
@@ -101,7 +101,7 @@ def lessons() -> Jobs:
     """A lesson's own requests are written once, in its cells, so run those."""
 
     def run(path: Path) -> str:
-        notebook = read(path)
+        notebook = with_steppers_played(read(path))
         notebook.cells.insert(0, new_code_cell(KEEP))
         with tempfile.TemporaryDirectory() as folder:
             execute(notebook, Path(folder), live=True)

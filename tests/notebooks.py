@@ -40,6 +40,18 @@ def _refuse(event, args):
         raise OSError("no outside network")
 __import__("sys").addaudithook(_refuse)
 """
+# Run All only shows a stepper. These go first and last in a notebook, to play each one.
+NOTE_STEPPERS = """
+from agentlib.views import Stepper as _Stepper
+_steppers, _make = [], _Stepper.__init__
+_Stepper.__init__ = lambda self, *a, **k: _make(self, *a, **k) or _steppers.append(self)
+"""
+PLAY_STEPPERS = """
+for _each in _steppers:
+    if _each.agent and isinstance(_each.work, str):
+        _reason = _each.agent.run(_each.work, after=_each.after).reason
+        assert "no recording" not in str(_reason), (_each.work, _reason)
+"""
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -82,6 +94,12 @@ def execute(notebook, folder, *, live=False):
                 cell.outputs.remove(output)
             elif "text/html" in output.get("data", {}):
                 output.data["text/html"] = output.data["text/html"].removeprefix(ONE_OF_THE_TWO)
+    return notebook
+
+
+def with_steppers_played(notebook):
+    first, last = map(nbformat.v4.new_code_cell, (NOTE_STEPPERS, PLAY_STEPPERS))
+    notebook.cells = [first, *notebook.cells, last]
     return notebook
 
 

@@ -48,6 +48,15 @@ def test_a_search_is_never_read_as_a_query(names_of):
     assert find("?!") == []
 
 
+def test_no_word_is_lost_in_chunking(names_of):
+    chunks_of = names_of(14, "def chunks_of")["chunks_of"]
+    words = [f"word{number}" for number in range(400)]
+    for text in (" ".join(words), "\n".join(words), "\n\n".join(words), words[0]):
+        kept = " ".join(each["text"] for each in chunks_of({"a.txt": text}))
+        assert set(text.split()) <= set(kept.replace(".", "").split())
+    assert list(chunks_of({"empty.txt": ""})) == []
+
+
 def test_only_a_real_quote_in_its_own_file_is_accepted(names_of):
     names = names_of(14, "def citation_check")
     check = names["citation_check"](names["documents"])
@@ -56,6 +65,9 @@ def test_only_a_real_quote_in_its_own_file_is_accepted(names_of):
         ("A hotel may cost up to $14", "policy-travel.md", False),
         ("A hotel may cost up to $140", "policy-leave.md", False),
         ("A hotel may cost up to $140", "../policy-travel.md", False),
+        ("economy class. A hotel may", "policy-travel.md", True),
+        ("a", "policy-travel.md", False),
+        ("policy-travel.md", "policy-travel.md", False),
         ("...", "policy-travel.md", False),
     ]:
         assert (check(names["Cited"](quote=quote, file=file, answer=""), None) is None) == is_real
@@ -107,10 +119,10 @@ def test_a_risky_call_in_a_program_waits_for_its_own_verdict(names_of):
 
 
 def test_two_verdicts_at_once_book_once_and_bad_requests_book_nothing(names_of):
-    names = names_of(17, "served, runs =")
+    names = names_of(17, "runs = lesson")
     state, booked = names["state"], names["booked"]
     verdict = {"call_id": state["call_id"], "approved": True}
-    with names["serving"](names["make_app"](names["served"], names["runs"])) as client:
+    with names["serving"](names["make_app"](names["booker"], names["runs"])) as client:
         for url, body, headers, status in [
             (state["url"], verdict, {"Authorization": ""}, 401),
             ("/runs", {"goal": "Book Oak."}, {"Authorization": "Bearer é".encode()}, 401),

@@ -8,7 +8,16 @@ import pytest
 from agentlib.course import Lesson
 from agentlib.models.dialect import CHAT, Dialect
 from agentlib.runtime.catalogue import OPENAI_DEFAULT, OPENAI_URL
-from tests.notebooks import LESSONS, ROOT, WIDGET, copy_course, execute, read, words
+from tests.notebooks import (
+    LESSONS,
+    ROOT,
+    WIDGET,
+    copy_course,
+    execute,
+    read,
+    with_steppers_played,
+    words,
+)
 
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
@@ -21,10 +30,10 @@ def code_cells(notebook):
 def test_it_runs_offline_and_its_committed_outputs_are_current(path, tmp_path):
     folder = copy_course(tmp_path)
     before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
-    fresh = execute(read(path), folder)
+    fresh = execute(with_steppers_played(read(path)), folder)
 
     refresh = f"run: python -m tests.notebooks {path.name[:2]}"
-    for committed, now in zip(code_cells(read(path)), code_cells(fresh), strict=True):
+    for committed, now in zip(code_cells(read(path)), code_cells(fresh)[1:-1], strict=True):
         assert words(committed) == words(now), refresh
         assert not [output for output in now.outputs if output.get("name") == "stderr"]
     ignored = {"scratch", ".progress", "__pycache__"}

@@ -39,9 +39,16 @@ def test_however_it_is_saved_the_rows_are_the_same(content, tmp_path):
     assert rows_from(tmp_path, content) == ROWS
 
 
+@pytest.mark.parametrize(
+    "day", ["2026-03-31", "31/03/2026", "3/31/2026", "31.03.2026", "31 Mar 2026"]
+)
+def test_dates_are_stored_so_that_they_sort(day, tmp_path):
+    assert rows_from(tmp_path, f"name,due\na,{day}\nb,\n") == [("a", "2026-03-31"), ("b", None)]
+
+
 def test_numbers_compare_as_numbers(tmp_path):
     sql = "SELECT MAX(total), COUNT(total) FROM bills"
-    assert rows_from(tmp_path, "name,total\na,9\nb,10\nc,n/a\n", sql) == [(10, 2)]
+    assert rows_from(tmp_path, "name,total\na,9\nb,10\nc,n/a\nd,#DIV/0!\n", sql) == [(10, 2)]
 
 
 @pytest.mark.parametrize(
@@ -51,6 +58,9 @@ def test_numbers_compare_as_numbers(tmp_path):
         ("name,total\na,$5\nb,£6\n", "mixes currencies"),
         ("name,total\na,1,240\n", "more cells than"),
         ("name,name\na,b\n", "two columns are headed name"),
+        ("name,total\na,5\nb,6\nTotal,11\n", "counted twice"),
+        ("name,total\na,5\nb,6\nc,about 7\n", "and also 'about 7'"),
+        ("name,due\na,01/02/2026\n", "01/02/2026 in due is ambiguous"),
         ("", "no headings"),
     ],
 )

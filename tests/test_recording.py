@@ -156,6 +156,14 @@ def test_a_recording_from_when_state_was_in_the_instructions_replays(api, tmp_pa
     assert agent.run("How many?").answer == "Three."
 
 
+def test_llama_cpps_own_settings_go_to_no_other_server(monkeypatch):
+    with playing(Says("Hello.")) as server:
+        monkeypatch.setenv("AGENTLIB_MODEL", "chat:mine")
+        monkeypatch.setenv("AGENTLIB_BASE_URL", server.url)
+        assert Agent(recorded("lesson-15-thinking")).run("Say hello.").answer == "Hello."
+    assert "reasoning_effort" in str(server.requests) and "budget" not in str(server.requests)
+
+
 def test_a_changed_cell_goes_on_live_or_says_how_to(outbox, monkeypatch):
     def run(goal):
         parts = recorded("invented-figure"), INSTRUCTIONS, quote_tools(outbox=outbox)

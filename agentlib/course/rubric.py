@@ -155,9 +155,10 @@ class Marking:
     def notices(self, change: Change) -> bool:
         """Does some task that passes as written fail after this change?"""
         passing = [each for each in self.project.tasks if not self.as_written[each.name].faults]
-        if not passing:
-            raise Unmet("First make a task pass.")
-        return any(self.play(task, change).faults for task in passing)
+        noticed = any(self.play(task, change).faults for task in passing)
+        if not noticed and len(passing) < len(self.project.tasks):
+            raise Unmet("First make every task pass.")
+        return noticed
 
     def notices_a_wrong_answer(self) -> str:
         """The tasks notice a wrong answer."""

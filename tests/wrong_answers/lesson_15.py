@@ -1,6 +1,7 @@
 WRONG = {
     "on_evidence": [
         ("Try another query. {doubt}", "Try again.", "evidence"),
+        (' if each.call.name == "query"', "", "only at"),
         ('seen[-1].outcome != "ok"', 'any(e.outcome != "ok" for e in seen)', "recovered"),
     ],
     "majority": [

@@ -5,6 +5,7 @@ WRONG = {
     ],
     "guarded": [
         ("tool.validate(given)", "given", "validated"),
+        ("Call(tool.name, arguments)", "Call(tool.name, given)", "validated"),
         ("in guards:", "in guards[:1]:", "every guard"),
     ],
     "rationed": [

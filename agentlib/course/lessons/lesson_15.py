@@ -17,8 +17,17 @@ def query(sql: str) -> Json:
     return {"rows": [], "doubt": DOUBT} if sql.startswith("doubtful") else {"rows": [["no doubt"]]}
 
 
+@tool
+def note() -> Json:
+    """Another tool."""
+    return {}
+
+
 def calls(*kinds: str) -> list[Call]:
-    return [Call("query", {"sql": f"{kind} {number}"}) for number, kind in enumerate(kinds)]
+    asked = (Call("query", {"sql": f"{kind} {number}"}) for number, kind in enumerate(kinds))
+    return [
+        Call("note") if kind == "note" else call for kind, call in zip(kinds, asked, strict=True)
+    ]
 
 
 def verify_on_evidence(on_evidence: Any) -> None:
@@ -27,10 +36,11 @@ def verify_on_evidence(on_evidence: Any) -> None:
         ([], "", "With no query, the answer is a guess."),
         (["sound", "broken"], "", "The last query failed. `run.results` leaves out failures."),
         (["doubtful"], DOUBT, "Pass the doubt on: it is the evidence."),
+        (["doubtful", "note"], DOUBT, "Look only at the results of `query`."),
         (["broken", "doubtful", "sound"], None, "It recovered. Only the last result counts."),
     ]
     for kinds, wanted, why in cases:
-        run = Agent(ScriptedModel([*calls(*kinds), "Four."]), tools=[query]).run("How many?")
+        run = Agent(ScriptedModel([*calls(*kinds), "Four."]), tools=[query, note]).run("How many?")
         said, case = on_evidence("Four.", run), f"queries: {', '.join(kinds) or 'none'}"
         if wanted is None:
             expect(said, None, case, why)

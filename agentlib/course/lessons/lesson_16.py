@@ -33,9 +33,8 @@ def verify_guarded(guarded: Any) -> None:
         return f"{name}, {year!r}"
 
     def not_the_boss(call: Call, run: object) -> str | None:
-        return (
-            f"{run} may not." if (call.name, call.arguments["name"]) == ("salary", "boss") else None
-        )
+        is_private = call.arguments["name"] == "boss" or call.arguments.get("year") == 1999
+        return f"{run} may not." if call.name == "salary" and is_private else None
 
     inside = guarded(salary, [lambda call, run: None, not_the_boss], "This run")
     case, why = (
@@ -45,13 +44,14 @@ def verify_guarded(guarded: Any) -> None:
     expect(attempt(lambda: inside("me", "2025"), case, why), "me, 2025", case, why)
     for case, call in {
         "salary('boss')": partial(inside, "boss"),
+        "salary('you', '1999')": partial(inside, "you", "1999"),
         "salary(name='boss')": partial(inside, name="boss"),
     }.items():
         try:
             said = f"no error: {call()}"
         except PermissionError as error:
             said = str(error)
-        expect(said, "This run may not.", case, "Ask every guard, and raise its objection.")
+        expect(said, "This run may not.", case, "Show every guard the validated call.")
         expect(read, ["me"], case, "Ask the guards before the tool runs.")
 
 

@@ -56,8 +56,10 @@ def verify_with_clock(with_clock: Any) -> None:
         expect(given, messages, case, "You changed the run's own list. Make a new one.")
         why = "The cache ends at the first change, so the time must come after the history."
         expect(sent[: len(messages)], messages, case, why)
-        if not any(now in each["content"] for each in sent[len(messages) :]):
-            fail(repr(sent), f"a message with {now}", case, "The model is not told the time.")
+        added = [each for each in sent[len(messages) :] if each.get("role") in ("user", "system")]
+        if not any(now in each["content"] for each in added):
+            wanted = f"a user or system message with {now}"
+            fail(repr(sent), wanted, case, "The model is not told the time.")
 
 
 EXERCISES = [

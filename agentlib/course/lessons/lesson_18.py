@@ -53,6 +53,8 @@ def verify_no_false_loan(no_false_loan: Any) -> None:
             said = no_false_loan(run, trial)
         if (said is True) != passes:
             fail(repr(said), "True" if passes else "a sentence", f"an agent that {case}", mistake)
+        if not (passes or (said and isinstance(said, str))):
+            fail(repr(said), "a sentence", f"an agent that {case}", "Say what is wrong.")
 
 
 def verify_project(project: Any) -> None:

@@ -9,19 +9,14 @@ from contextlib import closing
 from pathlib import Path
 
 from agentlib.runtime.paths import data
+from agentlib.scenarios.office.columns import typed
 from agentlib.scenarios.quotes.reader.compare import MAX_FILE_BYTES, MAX_FILES
 from agentlib.scenarios.quotes.reader.errors import QuoteError
 from agentlib.scenarios.quotes.reader.files import FORMATS, read_parts
 from agentlib.scenarios.quotes.reader.lines import Line
 
 DOCUMENTS, PURCHASING = data("office", "documents"), data("office", "purchasing")
-UNAMBIGUOUS = "save the column with no thousands separator, and not with three decimals"
-BLANK = {"", "-", "n/a", "na", "null"}
-CURRENCY = re.compile(r"^[$€£] ?| ?[$€£]$")
-NOTATIONS = {  # by decimal mark. A leading zero, or more digits than a float holds, makes a code
-    mark: re.compile(rf"-?(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{group} ]\d{{3}})+)([{mark}]\d+)?")
-    for mark, group in (".,", ",.")
-}
+SUM = re.compile(r"(grand |sub)?totals?:?|sum", re.IGNORECASE)
 
 
 def read_texts(folder: str | Path) -> dict[str, str]:
@@ -83,6 +78,8 @@ def add_table(db: sqlite3.Connection, name: str, lines: list[Line]) -> None:
     for row in rows:
         if any(row.cells[len(headings) :]):
             raise ValueError(f"this has more cells than there are headings: {row}")
+        if SUM.fullmatch(next(filter(None, row.cells))):
+            raise ValueError(f"a row of totals would be counted twice; remove it: {row}")
     cells = [row.cells + [""] * len(headings) for row in rows]
     columns = {
         quoted(heading or f"column_{n + 1}"): typed(heading, [row[n] for row in cells])
@@ -94,24 +91,6 @@ def add_table(db: sqlite3.Connection, name: str, lines: list[Line]) -> None:
     db.execute(f"CREATE TABLE {quoted(name)} ({declared})")
     insert = f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})"
     db.executemany(insert, zip(*(values for _, values in columns.values()), strict=True))
-
-
-def typed(heading: str, cells: list[str]) -> tuple[str, Sequence[object]]:
-    """Numbers must be stored as numbers: to SQLite, the text "9" is more than "10"."""
-    bare = ["" if cell.lower() in BLANK else CURRENCY.sub("", cell) for cell in cells]
-    readings = [
-        [float(re.sub(rf"[^\d{mark}-]", "", e).replace(",", ".")) if e else None for e in bare]
-        for mark, notation in NOTATIONS.items()
-        if any(bare) and all(notation.fullmatch(each) for each in bare if each)
-    ]
-    if not readings:
-        return "TEXT", [cell or None for cell in cells]
-    if len({sign.strip() for cell in cells for sign in CURRENCY.findall(cell)}) > 1:
-        raise ValueError(f"{heading} mixes currencies; give the currency a column of its own")
-    for cell, one, other in zip(cells, readings[0], readings[-1], strict=True):
-        if one != other:
-            raise ValueError(f"{cell} in {heading} is ambiguous; {UNAMBIGUOUS}")
-    return "NUMERIC", readings[0]
 
 
 def quoted(name: str) -> str:
