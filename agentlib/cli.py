@@ -1,11 +1,12 @@
 """The `agentlib` command. Each subcommand is a module in agentlib/commands."""
 
 import argparse
+import ast
 import io
-import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from agentlib import ModelError, commands
 from agentlib.messages import visible
@@ -17,12 +18,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="agentlib")
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    for name in [argv[0]] if argv and argv[0] in names else names:  # import only what is needed
-        module = import_module(f"{commands.__name__}.{name}")
-        subcommand = subcommands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        module.add_arguments(subcommand)
-        subcommand.set_defaults(main=module.main)
+    for file in sorted(Path(commands.__file__).parent.glob("[!_]*.py")):
+        about = ast.get_docstring(ast.parse(file.read_bytes()))  # importing them all takes seconds
+        subcommand = subcommands.add_parser(file.stem, help=about, description=about)
+        if file.stem in argv[:1]:
+            module = import_module(f"{commands.__name__}.{file.stem}")
+            module.add_arguments(subcommand)
+            subcommand.set_defaults(main=module.main)
     args = parser.parse_args(argv)
     try:
         return int(args.main(args))

@@ -1,6 +1,7 @@
 """A JupyterHub for one class on one Linux machine. classroom.md says how to set it up."""
 
 import shlex
+import socket
 import sys
 from pathlib import Path
 
@@ -40,8 +41,19 @@ c.Spawner.args += ["--MappingKernelManager.kernel_info_timeout=300"]
 ports = {}
 
 
+def is_free(port):
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
 def give_a_port(spawner):
-    spawner.port = ports.setdefault(spawner.user.name, 18000 + len(ports))
+    """Servers can outlive the hub, so a port that it never gave out may still be held."""
+    ports.pop(spawner.user.name, None)
+    unclaimed = (port for port in range(18000, 32000) if port not in ports.values())
+    spawner.port = ports[spawner.user.name] = next(filter(is_free, unclaimed))
 
 
 c.Spawner.pre_spawn_hook = give_a_port

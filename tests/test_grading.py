@@ -21,6 +21,7 @@ from agentlib.course.exercise import Result
 from agentlib.course.grading import marking, reading, report
 from agentlib.course.grading.handins import HandIn, find
 from agentlib.course.grading.marking import Grade
+from agentlib.course.grading.names import read_class_list
 from tests.handins import hand_in, worked
 from tests.notebooks import LESSONS, read
 
@@ -215,7 +216,11 @@ def test_every_lesson_is_recognised_by_its_code_under_anothers_name(path):
         {"ada_00_start_here.ipynb": "ada", "Copy of 00 Start Here - Ben O.ipynb.txt": "Ben O"},
         {"lesson00_s1234.ipynb": "s1234", "20417.ipynb": "20417", "Weeks.ipynb": "Weeks"},
         {"week 1/ada.ipynb": "ada", "00_start_here/ben.ipynb": "ben"},
-        {"CS 101/ada/a.ipynb": "ada", "CS 101/ben/a.ipynb": "ben"},
+        {"CS 101/ada/work.ipynb": "ada", "CS 101/ben/my answers.ipynb": "ben"},
+        {"Mon/ada.ipynb": "Mon/ada", "Mon/ben.ipynb": "Mon/ben", "Fri/cy.ipynb": "Fri/cy"},
+        {"late/cy.ipynb": "late/cy", "ada.ipynb": "ada"},
+        {f"Lab_{who}_attempt_2027-01-02-10-00-00_a.ipynb": who for who in ("ada_b", "cy_b")},
+        {"seat_00.ipynb": "seat_00", "seat_01.ipynb": "seat_01"},
         {"Download/CS 101/ada.ipynb": "ada", "Download/CS 101/ben.ipynb": "ben"},
         {"Zoe\u0308 Li_48213_assignsubmission_file_/00_start_here.ipynb": "Zoë Li"},
         {"byronada_LATE_4821_99120_00_start_here-1.ipynb": "byronada"},
@@ -227,7 +232,7 @@ def test_every_lesson_is_recognised_by_its_code_under_anothers_name(path):
     ids=lambda layout: ascii(next(iter(layout))),
 )
 def test_the_learner_is_named_as_teachers_receive_them(layout):
-    litter = ["__MACOSX/x.ipynb", "._x.ipynb", "ada/.ipynb_checkpoints/x-checkpoint.ipynb"]
+    litter = ["__MACOSX/x.ipynb", "._x.ipynb", ".ipynb_checkpoints/x-checkpoint.ipynb"]
     for name in (Path("class", each) for each in [*layout, *litter]):
         name.parent.mkdir(parents=True, exist_ok=True)
         name.write_text(SOLVED, encoding="utf-8")
@@ -235,16 +240,46 @@ def test_the_learner_is_named_as_teachers_receive_them(layout):
 
 
 def test_nobody_who_handed_in_something_else_goes_unlisted():
-    hand_in(Path("class/ada/a.ipynb"), brief())
+    hand_in(Path("class/ada/work.ipynb"), brief())
+    Path("class/flo").mkdir()
     other = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("import pandas")])
     hand_in(Path("class/di.ipynb"), other)
-    for name in ("ada/notes.txt", "ben/work.pdf", "ben/more.pdf", "cy.zip", "ed.ipynb"):
+    for name in ("ada/notes.txt", "ben/work.pdf", "ben/more.pdf", "cy.zip", "ed.ipynb", "gus.py"):
         Path("class", name).parent.mkdir(exist_ok=True)
         Path("class", name).touch()
     found = sorted((each.learner, each.problem) for each in find(Path("class")))
     words = {"ada": "", "ben": "no notebook", "cy": "unpack", "di": "not one of", "ed": "empty"}
+    words |= {"flo": "no notebook", "gus": "not a notebook"}
     assert [who for who, _ in found] == list(words)
     assert all(words[who] in problem for who, problem in found)
+
+
+def test_a_lessons_number_after_a_name_makes_no_new_learner():
+    for number in (0, 1):
+        hand_in(Path(f"class/ada_{number:02}.ipynb"), read(LESSONS[number]))
+    assert [each.learner for each in find(Path("class"))] == ["ada", "ada"]
+
+
+def test_a_class_list_settles_names_and_shows_who_handed_in_nothing():
+    for name in ("late/byron_ada", "Mon/ada", "ben and cy", "stranger"):
+        hand_in(Path(f"class/{name}.ipynb"), brief())
+    Path("list.csv").write_text("Ada\n\nByron,Ada\nBen\nCy\n", encoding="utf-16")
+    found = {e.learner: e.problem for e in find(Path("class"), read_class_list(Path("list.csv")))}
+    unclear, absent = "It fits no one name on the class list.", "No hand-in has this name."
+    assert found == {"Ada": "", "Byron Ada": "", "Ben": absent, "Cy": absent} | dict.fromkeys(
+        ["ben and cy", "stranger"], unclear
+    )
+
+
+def test_a_syntax_error_is_reported_as_one():
+    notebook = brief()
+    notebook.cells.append(nbformat.v4.new_code_cell(LAST + "return (1 +"))
+    Path("list.txt").write_text("Ada\nBen\n", encoding="utf-8")
+    hand_in(Path("class/ada.ipynb"), notebook)
+    assert main(["grade", "class", "--class-list", "list.txt"]) == 0
+    ada, ben = rows()
+    assert WRONG in states(ada) and "SyntaxError on line 2" in ada["notes"]
+    assert (ben["learner"], ben["passed"]) == ("Ben", "")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from agentlib.course.grading.handins import find
 from agentlib.course.grading.marking import CELL_SECONDS, grade_class
+from agentlib.course.grading.names import read_class_list
 from agentlib.course.grading.report import lesson_of, save
 from agentlib.messages import sendable, visible
 
@@ -22,6 +23,7 @@ WARNING = "This runs the learners' code under your account: without your keys, b
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, cores = parser.add_argument, min(psutil.cpu_count() or 1, 8)
     add("folder", type=Path, metavar="DIR", help="the hand-ins, or a single notebook")
+    add("--class-list", type=Path, metavar="FILE", help="a .txt or .csv file with one name a line")
     add("--out", type=Path, default="grades.csv", help="the plot goes beside it (%(default)s)")
     add("--seconds", type=float, default=CELL_SECONDS, help="for each cell (%(default)s)")
     add("--jobs", type=int, default=cores, help="notebooks at a time (%(default)s)")
@@ -32,7 +34,8 @@ def main(args: argparse.Namespace) -> int:
         raise ValueError("--seconds and --jobs each take a number, 1 or more.")
     if args.out.suffix.lower() != ".csv":
         raise ValueError(f"--out takes a file name that ends in .csv, not {args.out}.")
-    handins = find(args.folder.expanduser())
+    listed = read_class_list(args.class_list.expanduser()) if args.class_list else []
+    handins = find(args.folder.expanduser(), listed)
     args.out.parent.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=args.out.parent).close()  # fail now if it cannot be written to
     print(WARNING, file=sys.stderr)

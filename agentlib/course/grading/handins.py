@@ -1,28 +1,21 @@
 """Find the notebooks in a folder of hand-ins, and whose each one is."""
 
 import os
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agentlib.course.copying import FOLDER, files
-from agentlib.course.grading.reading import Notebook, Ungradable, lessons, read
+from agentlib.course.copying import files
+from agentlib.course.grading.names import (
+    NOTEBOOK,
+    OTHER_WORK,
+    names_in,
+    on_the_list,
+    without_lesson_numbers,
+)
+from agentlib.course.grading.reading import Notebook, Ungradable, read
 
 MOST_NOTEBOOKS = 10_000
-NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json|\.ipynb)?$", re.I)  # mail and browsers add endings
-# How Moodle, Blackboard and Canvas name what a teacher downloads.
-PLATFORMS = (
-    r"(.+?)_\d+_assignsubmission_",
-    r".+_([^_]+)_attempt_\d{4}-",
-    r"([^_]+)_(?:LATE_)?\d{3,}_\d{3,}_",
-)
-NOT_A_NAME = (
-    rf"(lesson|week|homework|assignment|hw)[\W_]?\d+|copy of|copy ?\d*|\(\d+\)|{FOLDER}"
-    r"|notebooks|submissions|hand-?ins|untitled\d*"
-)
 
 
 @dataclass(frozen=True)
@@ -30,14 +23,14 @@ class HandIn:
     learner: str
     file: Path  # relative to the folder
     notebook: Notebook | None
-    problem: str = ""  # why there is no notebook
+    problem: str = ""  # such as why there is no notebook
 
 
-def find(folder: Path) -> list[HandIn]:
-    """One for each notebook, and one for each archive or learner's folder that shows none."""
+def find(folder: Path, listed: Sequence[str] = ()) -> list[HandIn]:
+    """One for each notebook, and one for anything else that a learner may have handed in."""
     if not folder.exists():
         raise ValueError(f"There is no folder {folder}.")
-    if folder.is_file():
+    if is_one_file := folder.is_file():
         folder, found = folder.parent, [Path(folder.name)]
     else:
         found = list(files(folder, "**/*", litter=(".*", "__MACOSX")))
@@ -49,21 +42,45 @@ def find(folder: Path) -> list[HandIn]:
     opened = {name: open_notebook(folder / name) for name in names}
     lesson_of = {name: each.lesson for name, (each, _) in opened.items() if each}
     depth = wrapping(names, lesson_of)
-    crowded = shared_names(lesson_of, depth)
-    with_work = {name.parts[: depth + 1] for name in names}
+    if not is_one_file:
+        opened |= {name: (None, why) for name, why in without_a_notebook(folder, found, depth)}
+    named = {
+        name: "/".join(names_in(name.parts[depth:])) or folder.resolve().name for name in opened
+    }
+    named = without_lesson_numbers(named, lesson_of)
+    handins = [HandIn(named[name], name, *outcome) for name, outcome in opened.items()]
+    return settled(handins, listed) if listed else handins
+
+
+def without_a_notebook(folder: Path, found: list[Path], depth: int) -> Iterator[tuple[Path, str]]:
+    """Each archive, and each loose file or folder at the level of the class that has none."""
+    notebooks = [name for name in found if NOTEBOOK.search(name.name)]
+    with_work = {name.parts[: depth + 1] for name in notebooks}
     for name in found:
         if name.suffix.lower() == ".zip":
-            opened[name] = None, "It is an archive; unpack it and grade again."
-        elif len(name.parts) > depth + 1 and name.parts[: depth + 1] not in with_work:
-            opened[name] = None, "There is no notebook in this folder."
-        else:
+            with_work.add(name.parts[: depth + 1])
+            yield name, "It is an archive; unpack it and grade again."
+    for each in sorted(folder.joinpath(*notebooks[0].parts[:depth]).glob("[!.]*")):
+        name = each.relative_to(folder)
+        if name.parts in with_work or each.name == "__MACOSX":
             continue
-        with_work.add(name.parts[: depth + 1])
-    handins = []
-    for name, outcome in opened.items():
-        who = names_in(name.parts[depth:]) or (folder.resolve().name,)
-        handins.append(HandIn("/".join(who) if who[0] in crowded else who[0], name, *outcome))
-    return handins
+        if each.is_dir():
+            yield name, "There is no notebook in this folder."
+        elif OTHER_WORK.search(each.name):
+            yield name, "It is not a notebook; ask for the .ipynb file."
+
+
+def settled(handins: list[HandIn], listed: Sequence[str]) -> list[HandIn]:
+    """Under the names of the class list, with a row for whoever handed in nothing."""
+    names = {who: on_the_list(who, listed) for who in {each.learner for each in handins}}
+    rows = [
+        replace(each, learner=name)
+        if (name := names[each.learner])
+        else replace(each, problem=f"It fits no one name on the class list. {each.problem}".strip())
+        for each in handins
+    ]
+    absent = [name for name in listed if name not in names.values()]
+    return rows + [HandIn(name, Path(), None, "No hand-in has this name.") for name in absent]
 
 
 def open_notebook(path: Path) -> tuple[Notebook | None, str]:
@@ -71,15 +88,6 @@ def open_notebook(path: Path) -> tuple[Notebook | None, str]:
         return read(path), ""
     except (Ungradable, OSError) as problem:
         return None, str(problem)
-
-
-def shared_names(lesson_of: dict[Path, int], depth: int) -> set[str]:
-    """The folders that hold one lesson under several names, and so may be a group's."""
-    below = defaultdict(set)
-    for file, lesson in lesson_of.items():
-        if len(who := names_in(file.parts[depth:])) > 1:
-            below[who[0], lesson].add(who[1])
-    return {name for (name, _), others in below.items() if len(others) > 1}
 
 
 def wrapping(notebooks: list[Path], lesson_of: dict[Path, int]) -> int:
@@ -91,19 +99,3 @@ def wrapping(notebooks: list[Path], lesson_of: dict[Path, int]) -> int:
     if len(folders) > 1 or len(named) > len({lesson for _, lesson in named}):
         return len(common)
     return max((depth for depth, part in enumerate(common) if names_in([part])), default=0)
-
-
-def names_in(parts: Sequence[str]) -> tuple[str, ...]:
-    """What the folders' and the file's names say, besides which lesson this is."""
-    titles = [r"[\W_]?".join(stem.split("_")) for stem in lessons().values()]
-    not_a_name = rf"(?<![^\W_])((lesson[\W_]?)?({'|'.join(titles)})(-\d+)?|{NOT_A_NAME})(?![^\W_])"
-    names = []
-    for part in parts:
-        part = re.sub(r"(?i)\.zip$", "", NOTEBOOK.sub("", unicodedata.normalize("NFC", part)))
-        for platform in PLATFORMS:
-            if named := re.match(platform, part):
-                return (named[1],)
-        name = re.sub(not_a_name, "", part, flags=re.I).strip(" _-.")
-        if name:
-            names.append(name)
-    return tuple(names)
