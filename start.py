@@ -29,6 +29,7 @@ WINDOWS = os.name == "nt"
 PYTHON = VENV / ("Scripts/python.exe" if WINDOWS else "bin/python")
 STAMP = VENV / "installed-by-start.txt"
 UNFINISHED = "unfinished"
+LONGEST_FOLDER = 95  # JupyterLab has files over 160 characters below it
 
 
 def environment():
@@ -64,6 +65,11 @@ def install():
         return "This Python cannot install pip. On Debian or Ubuntu: sudo apt install python3-venv"
     pip = ("-m", "pip", "install", "--disable-pip-version-check", "--no-user")
     if not succeeds(*pip + ("-r", "requirements.txt", "-e", ".")):
+        if WINDOWS and len(str(ROOT)) > LONGEST_FOLDER:
+            return (
+                "The install failed, most likely because this folder's path is too long: Windows "
+                "allows 260 characters for a file's. Move the folder nearer the top of the drive."
+            )
         return "The install failed; pip says why above. It needs the internet and 1 GB of disk."
     # Python 3.11 reads this link to the course in the system's encoding, which on Windows garbles
     # a path with accents. A relative path has none.

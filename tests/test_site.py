@@ -157,6 +157,14 @@ def test_traces_step_in_chromium_with_no_network_and_are_lists_without_scripts(c
         press(paused, "To the end")
         expect(paused.get_by_text("Waiting:")).to_be_visible()
 
+        page.set_viewport_size({"width": 360, "height": 600})
+        press(whole, "Reset")
+        for _ in range(7):
+            press(whole, "Next step")
+            expect(whole.locator("[aria-current]")).to_be_in_viewport()
+            expect(whole.get_by_role("status")).to_be_in_viewport()
+        page.set_viewport_size({"width": 1280, "height": 720})
+
         page.goto((site / "index.html").as_uri())
         page.locator("#contents").get_by_role("link", name="00 ").click()
         for path in LESSONS[1:]:

@@ -144,6 +144,13 @@ def test_the_course_imports_from_an_accented_path_whatever_the_system_encoding(s
     assert start.succeeds("-P", "-c", "import start")
 
 
+def test_a_path_too_long_for_windows_is_named(start):
+    start.WINDOWS, start.pip_outcome = True, lambda: False
+    for folder, is_named in [("course", False), ("OneDrive" * 15, True)]:
+        start.ROOT = Path(folder)
+        assert ("path is too long" in start.install()) == is_named
+
+
 def test_a_missing_file_is_named(start):
     (start.ROOT / "requirements.txt").unlink()
     with pytest.raises(SystemExit, match=r"requirements\.txt"):

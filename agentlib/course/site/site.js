@@ -6,6 +6,10 @@ for (const trace of document.querySelectorAll(".agentlib-trace")) {
   const ending = parts.slice(parts.indexOf(steps.at(-1)) + 1);
   let position = 1;
 
+  const go = (move) => {
+    show(move.to());
+    steps[position - 1].scrollIntoView({ block: "nearest" });
+  };
   const controls = document.createElement("div");
   controls.className = "stepping";
   controls.setAttribute("role", "group");
@@ -19,7 +23,7 @@ for (const trace of document.querySelectorAll(".agentlib-trace")) {
   for (const move of moves) {
     move.button = controls.appendChild(document.createElement("button"));
     move.button.textContent = move.label;
-    move.button.addEventListener("click", () => show(move.to()));
+    move.button.addEventListener("click", () => go(move));
   }
   const status = controls.appendChild(document.createElement("span"));
   status.setAttribute("role", "status");
@@ -39,7 +43,7 @@ for (const trace of document.querySelectorAll(".agentlib-trace")) {
     const move = moves.find(({ key }) => key === event.key);
     if (!move || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    show(move.to());
+    go(move);
   });
   steps[0].before(controls);
   show(1);
