@@ -36,7 +36,7 @@ def test_each_starter_meets_every_line(file):
         ('"""Put one item on the list."""', "", ["`add` a docstring"]),
         ("@tool(risky=True)", "@tool", ["`add` changes a file"]),
         ("Limits(steps=6)", "Limits(steps=50)", ["still going"]),
-        ("Limits(steps=6)", "Limits(), require_approval=False", ["unseen", "`waited`", "`add`"]),
+        ("Limits(steps=6)", "Limits(), require_approval=False", ["unseen", "`waited`", "pass."]),
         (' and "rice" in run.answer', "", ["run.answer"]),
         ('"rice" in str(run.results("read_list")) and ', "", ["`read_list` does nothing"]),
         ("waited, list_is_right,", "waited,", ["`add` does nothing"]),
