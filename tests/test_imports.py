@@ -17,7 +17,8 @@ FILES = {
     for file in ROOT.rglob("*.py")
 }
 CORE = 1
-LAYERS = {"runtime": 0, "scenarios": 2, "views": 3, "course": 3, "commands": 3, "cli": 3}
+LAYERS = {"runtime": 0, "documents": 2, "scenarios": 3}
+LAYERS |= dict.fromkeys(["views", "course", "commands", "cli"], 4)
 SIMULATIONS = ("simulation", "gullible", "wishes", "mcp_host", "project", "letters", "policies")
 REAL = [
     "scenarios.quotes.agent",

@@ -12,7 +12,8 @@ import pytest
 from openpyxl import Workbook
 
 from agentlib.commands import quotes as command
-from agentlib.scenarios.quotes.reader import QuoteError, cheapest, compare, read_quotes
+from agentlib.documents import folders
+from agentlib.scenarios.quotes.reader import QuoteError, cheapest, read_quotes
 
 SAMPLES = Path(__file__).parent / "samples" / "quotes"
 MESSY = Path(__file__).parents[1] / "data" / "messy_quotes"
@@ -238,7 +239,7 @@ def test_a_number_stored_as_text_keeps_its_currency_and_a_stray_cell_is_nothing(
 
 @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_FILE_BYTES"])
 def test_refuses_past_a_limit(monkeypatch, limit):
-    monkeypatch.setattr(compare, limit, 2)
+    monkeypatch.setattr(folders, limit, 2)
     with pytest.raises(QuoteError, match="over the limit"):
         read_quotes(MESSY)
 

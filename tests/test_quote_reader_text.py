@@ -7,8 +7,9 @@ from babel.numbers import format_currency
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agentlib.documents.errors import DocumentError
+from agentlib.documents.files import read_parts
 from agentlib.scenarios.quotes.reader import QuoteError, money
-from agentlib.scenarios.quotes.reader.files import read_parts
 from agentlib.scenarios.quotes.reader.tables import read_document
 
 quick = settings(max_examples=150, derandomize=True, deadline=None)
@@ -336,7 +337,7 @@ PIECES = ["Total", "Supplier", "VAT", "due", "$", "EUR", "1", "240", "0", "\x1b"
 def test_any_text_gives_a_positive_total_a_doubt_or_a_quote_error(pieces, suffix):
     try:
         quotes = read_document(read_parts(f"q.{suffix}", "".join(pieces).encode()), "q")
-    except QuoteError as error:
+    except (DocumentError, QuoteError) as error:
         assert str(error).isprintable()
     else:
         assert all(each.doubts or each.total > 0 for each in quotes)

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentlib.documents.folders import MAX_FILE_BYTES
 from agentlib.runtime.paths import data
-from agentlib.scenarios.quotes.reader.compare import MAX_FILE_BYTES
 from agentlib.views.upload import Upload
 
 NORTH, SOUTH = ("North.txt", b"Total: $960"), ("South.txt", b"Total: $840")

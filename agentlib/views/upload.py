@@ -7,9 +7,10 @@ from pathlib import Path
 import ipywidgets as widgets
 from markupsafe import Markup
 
+from agentlib.documents.folders import LITTER, MAX_FILE_BYTES, MAX_FILES
 from agentlib.runtime.storage import UnreadableFile, write_atomically
 from agentlib.scenarios.quotes.reader import QuoteError, Reading, finding, survey
-from agentlib.scenarios.quotes.reader.compare import LITTER, MAX_FILE_BYTES, MAX_FILES, listing
+from agentlib.scenarios.quotes.reader.compare import listing
 from agentlib.views.doubts import DoubtForm
 from agentlib.views.html import GREEN, ORANGE, RED, bold, card, frame, grid, join, note, prose
 from agentlib.views.widget import Panel, row

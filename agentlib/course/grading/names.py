@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agentlib.course.copying import FOLDER
 from agentlib.course.grading.reading import lessons
-from agentlib.scenarios.office import parts_of
+from agentlib.documents.folders import parts_of
 
 NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json|\.ipynb)?$", re.I)  # mail and browsers add endings
 OTHER_WORK = re.compile(r"\.(zip|py|html?|pdf|docx?)$", re.I)

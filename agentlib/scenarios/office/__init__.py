@@ -4,16 +4,16 @@ import re
 import sqlite3
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from agentlib.documents.files import FORMATS
+from agentlib.documents.folders import check_limits, parts_of, visible
+from agentlib.documents.lines import Line
 from agentlib.runtime.paths import data
+from agentlib.scenarios.database.schema import quoted
 from agentlib.scenarios.office.columns import typed
-from agentlib.scenarios.quotes.reader.compare import MAX_FILE_BYTES, MAX_FILES
-from agentlib.scenarios.quotes.reader.errors import QuoteError
-from agentlib.scenarios.quotes.reader.files import FORMATS, read_parts
-from agentlib.scenarios.quotes.reader.lines import Line
 
 DOCUMENTS, PURCHASING = data("office", "documents"), data("office", "purchasing")
 SUM = re.compile(r"(grand |sub)?totals?:?|sum", re.IGNORECASE)
@@ -36,36 +36,22 @@ def csv_to_sqlite(folder: str | Path, path: str | Path) -> Path:
     with tempfile.TemporaryDirectory(dir=path.parent) as draft:
         with closing(sqlite3.connect(Path(draft, "db"))) as db, db:
             for file in files_in(folder, (".csv", ".tsv")):
+                [lines] = parts_of(file)
                 try:
-                    add_table(db, file.stem, parts_of(file)[0])
+                    add_table(db, file.stem, lines)
                 except (ValueError, sqlite3.Error) as error:
-                    said = str(error).removeprefix(f"{file.name}: ")
-                    raise ValueError(f"{file.name}: {said}") from None
+                    raise ValueError(f"{file.name}: {error}") from None
         return Path(draft, "db").rename(path)
 
 
 def files_in(folder: str | Path, suffixes: Sequence[str]) -> list[Path]:
     if not (folder := Path(folder).expanduser()).is_dir():
         raise FileNotFoundError(f"There is no folder {folder}.")
-    files = [file for file in visible(folder) if file.suffix.lower() in suffixes]
-    if not 0 < len(files) <= MAX_FILES:
-        raise ValueError(f"{folder} needs 1 to {MAX_FILES:,} files in {', '.join(suffixes)}.")
+    files = [file for file in visible(folder, recursive=True) if file.suffix.lower() in suffixes]
+    if not files:
+        raise ValueError(f"{folder} has no file that ends in {', '.join(suffixes)}.")
+    check_limits(files)
     return files
-
-
-def visible(folder: Path) -> Iterator[Path]:
-    for each in sorted(folder.iterdir()):
-        if not each.name.startswith((".", "~$")):
-            yield from visible(each) if each.is_dir() and not each.is_symlink() else [each]
-
-
-def parts_of(file: Path) -> list[list[Line]]:
-    try:
-        if (size := file.stat().st_size) > MAX_FILE_BYTES:
-            raise QuoteError(f"it is over the limit of {MAX_FILE_BYTES // 10**6} MB")
-        return read_parts(file.name, file.read_bytes()) if size else [[]]
-    except QuoteError as error:
-        raise ValueError(f"{file.name}: {error}") from None
 
 
 def add_table(db: sqlite3.Connection, name: str, lines: list[Line]) -> None:
@@ -91,7 +77,3 @@ def add_table(db: sqlite3.Connection, name: str, lines: list[Line]) -> None:
     db.execute(f"CREATE TABLE {quoted(name)} ({declared})")
     insert = f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})"
     db.executemany(insert, zip(*(values for _, values in columns.values()), strict=True))
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

@@ -1,9 +1,9 @@
 """Read suppliers' quotes from files, and find the cheapest.
 
 A total is taken only if it accounts for the whole file. Otherwise the quote is in doubt, and a
-person decides. `files` turns any file into `lines`, and `entries` finds their amounts. `sums` must
-explain every amount, and `mentions` every word about a cost. `text` and `tables` make a reading of
-that, and `compare` applies the person's `choices` and checks the set.
+person decides. `agentlib.documents` turns any file into lines, and `entries` finds their amounts.
+`sums` must explain every amount, and `mentions` every word about a cost. `text` and `tables` make a
+reading of that, and `compare` applies the person's `choices` and checks the set.
 """
 
 from .amounts import money

@@ -5,11 +5,12 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
+from agentlib.documents.currencies import DOLLARS
+from agentlib.documents.lines import tidy
 from agentlib.runtime.storage import UnreadableFile, require_version, write_atomically
 
-from .amounts import DOLLARS, check_unambiguous, currency_of, find_amounts, money
+from .amounts import check_unambiguous, currency_of, find_amounts, money
 from .errors import QuoteError
-from .lines import tidy
 from .quote import Reading
 
 FORMAT, FILE = 1, ".agentlib-choices.json"

@@ -1,26 +1,21 @@
 """Read a folder of quotes, and check that they can be compared."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from agentlib.documents.errors import DocumentError
+from agentlib.documents.files import read_parts
+from agentlib.documents.folders import check_limits, visible
+from agentlib.documents.lines import cited, tidy
+
 from . import choices
 from .amounts import money
 from .errors import QuoteError
-from .files import read_parts
-from .lines import cited, tidy
 from .quote import FILES_NAME, Quote, Reading
 from .tables import read_document
-
-MAX_FILES = 20_000
-MAX_FILE_BYTES = 10_000_000
-# What operating systems, Office and editors leave behind.
-LITTER = re.compile(
-    r"(?i)\..*|~\$.*|.*~|.*\.tmp|(?:eh)?thumbs\.db|desktop\.ini|__macosx|icon\r|.*:zone\.identifier"
-)
 
 
 def survey(path: str | Path) -> list[Reading]:
@@ -42,7 +37,7 @@ def read_file(file: Path) -> list[Reading]:
     name, data = tidy(file.name), b""
     try:
         readings = read_document(read_parts(name, data := file.read_bytes()), name)
-    except QuoteError as error:
+    except (DocumentError, QuoteError) as error:
         readings = [Reading(name, doubts=(str(error),))]
     except OSError as error:
         readings = [Reading(name, doubts=(f"cannot be opened ({error.strerror})",))]
@@ -129,22 +124,16 @@ def refuse_if(troubles: list[str]) -> None:
 
 
 def quote_files(path: Path) -> list[Path]:
-    """The files to read. Limits are checked here, before any file is opened."""
     if not path.exists():
         raise QuoteError(f"{tidy(str(path))}: no such file or folder")
-    files = [f for f in path.iterdir() if not LITTER.fullmatch(f.name)] if path.is_dir() else [path]
-    if not files:
+    if not (files := list(visible(path)) if path.is_dir() else [path]):
         raise QuoteError(f"{tidy(str(path))}: the folder has no quotes in it")
-    if len(files) > MAX_FILES:
-        raise QuoteError(f"{tidy(str(path))}: over the limit of {MAX_FILES:,} files")
-    files.sort(key=lambda file: (file.name.casefold(), file.name))
-    troubles = []
-    for file in files:
-        if not file.is_file():
-            troubles.append(f"{tidy(file.name)}: not a file; move quotes out of inner folders")
-        elif file.stat().st_size > MAX_FILE_BYTES:
-            troubles.append(f"{tidy(file.name)}: over the limit of {MAX_FILE_BYTES // 10**6} MB")
-    refuse_if(troubles)
+    inner = [tidy(each.name) for each in files if not each.is_file()]
+    refuse_if([f"{name}: not a file; move quotes out of inner folders" for name in inner])
+    try:
+        check_limits(files)
+    except DocumentError as error:
+        refuse_if([str(error)])
     return files
 
 

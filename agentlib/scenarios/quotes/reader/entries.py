@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from agentlib.documents.lines import Line
+
 from .amounts import Amount, find_amounts
-from .lines import Line
 from .words import has, is_label, normalized
 
 SENTENCE_END = re.compile(r"(?<!\b\w)[.!?] +(?=[^\W\d])|; ")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
+from agentlib.documents.lines import Line
+
 from .entries import SENTENCE_END, Entry, is_headings
-from .lines import Line
 from .sums import Account, ends_in_its_sum, is_tax, multiplied_lines, rates_in
 from .words import TOPICS, has, is_only, normalized, pattern
 

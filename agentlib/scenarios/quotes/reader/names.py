@@ -2,8 +2,9 @@
 
 import re
 
+from agentlib.documents.lines import Line, cited
+
 from .errors import QuoteError
-from .lines import Line, cited
 from .words import has, is_label, normalized
 
 LABELLED = re.compile(

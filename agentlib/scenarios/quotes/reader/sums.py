@@ -7,8 +7,9 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import permutations
 
+from agentlib.documents.lines import Line
+
 from .entries import Entry
-from .lines import Line
 from .words import SUMS, TOPICS, has, is_label, is_only
 
 ROUNDING = Decimal("0.025")

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from agentlib.documents.lines import Line, excerpt, shortened
+
 from .entries import find_entries
 from .errors import QuoteError
-from .lines import Line, excerpt, shortened
 from .mentions import mentions_in
 from .names import find_supplier
 from .quote import Reading

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from .amounts import CURRENCY, DOLLARS, MARK, check_unambiguous, currency_of
+from agentlib.documents.currencies import CURRENCY, DOLLARS, MARK
+from agentlib.documents.lines import Line, excerpt
+
+from .amounts import check_unambiguous, currency_of
 from .entries import Entry, find_entries, laid_out
 from .errors import QuoteError
-from .lines import Line, excerpt
 from .mentions import not_understood, unanswered
 from .quote import Reading
 from .sums import Account, ends_in_its_sum, is_tax

@@ -5,7 +5,7 @@ import tomllib
 from functools import cache, lru_cache
 from pathlib import Path
 
-from .amounts import CURRENCY
+from agentlib.documents.currencies import CURRENCY
 
 KNOWN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 SUMS = "total", "due", "price"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from email import message_from_bytes, policy
 from email.utils import parseaddr
 
-from .errors import QuoteError
+from .errors import DocumentError
 from .lines import Line, text_lines, tidy
 
 HISTORY = re.compile(
@@ -47,11 +47,11 @@ def email_parts(
         try:
             content = part.get_payload(decode=True)
             if not isinstance(content, bytes) or name.lower().endswith(".eml"):
-                raise QuoteError("an email inside an email; save it as a file of its own")
+                raise DocumentError("an email inside an email; save it as a file of its own")
             for lines in read_attachment(name, content):
                 parts.append([replace(line, source=f"{name}, {line.source}") for line in lines])
-        except QuoteError as error:
-            raise QuoteError(f"attachment {name}: {error}") from error
+        except DocumentError as error:
+            raise DocumentError(f"attachment {name}: {error}") from error
     return [*parts, [Line(text, number, "header, ") for number, text in enumerate(header, 1)]]
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from .errors import QuoteError
+from .errors import DocumentError
 
 MAX_LINES = 50_000
 MAX_LINE_LENGTH = 10_000
@@ -25,10 +25,10 @@ class Line:
 
     def __post_init__(self) -> None:
         if self.number > MAX_LINES:
-            raise QuoteError(f"it is over the limit of {MAX_LINES:,} lines")
+            raise DocumentError(f"it is over the limit of {MAX_LINES:,} lines")
         if len(self.text) > MAX_LINE_LENGTH or self.text.count("\t") >= MAX_COLUMNS:
             limits = f"{MAX_LINE_LENGTH:,} characters or {MAX_COLUMNS} columns"
-            raise QuoteError(f"line {self.number} is over the limit of {limits}")
+            raise DocumentError(f"line {self.number} is over the limit of {limits}")
 
     @property
     def cells(self) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from charset_normalizer import from_bytes
 
 from .emails import email_parts
-from .errors import QuoteError
+from .errors import DocumentError
 from .lines import Line, sheet_line, text_lines
 from .office import document_lines, workbook_parts
 
@@ -23,9 +23,11 @@ def read_parts(name: str, data: bytes) -> list[list[Line]]:
     suffix = PurePath(name).suffix.lower()
     if suffix not in FORMATS:
         formats = ", ".join(FORMATS)
-        raise QuoteError(f"not a format that can be read; save it as one of {formats}, or move it")
+        raise DocumentError(
+            f"not a format that can be read; save it as one of {formats}, or move it"
+        )
     if not data:
-        raise QuoteError("the file is empty")
+        raise DocumentError("the file is empty")
     try:
         if suffix == ".eml":
             return email_parts(data, read_parts)
@@ -34,16 +36,16 @@ def read_parts(name: str, data: bytes) -> list[list[Line]]:
         if suffix == ".pdf":
             return [pdf_lines(data)]
         return [text_lines(decode(data)) if suffix in (".txt", ".md") else csv_lines(decode(data))]
-    except (QuoteError, ImportError):
+    except (DocumentError, ImportError):
         raise
     except Exception as error:  # The parsers raise errors of many types on a broken file.
-        raise QuoteError(f"the file is damaged, locked or not really a {suffix} file") from error
+        raise DocumentError(f"the file is damaged, locked or not really a {suffix} file") from error
 
 
 def decode(data: bytes) -> str:
     readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=1)
     if not readings:
-        raise QuoteError("the file is damaged or is not text; save it as UTF-8")
+        raise DocumentError("the file is damaged or is not text; save it as UTF-8")
     return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
 
 
@@ -63,13 +65,13 @@ def pdf_lines(data: bytes) -> list[Line]:
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     pdf = PdfReader(io.BytesIO(data))
     if pdf.is_encrypted and not pdf.decrypt(""):
-        raise QuoteError("the PDF is locked with a password; save a copy without one")
+        raise DocumentError("the PDF is locked with a password; save a copy without one")
     if len(pdf.pages) > MAX_PAGES:
-        raise QuoteError(f"it is over the limit of {MAX_PAGES} pages")
+        raise DocumentError(f"it is over the limit of {MAX_PAGES} pages")
     lines = []
     for number, page in enumerate(pdf.pages, 1):
         text = page.extract_text(extraction_mode="layout") if "/Contents" in page else ""
         if not text.strip() and (page.images or len(pdf.pages) == 1):
-            raise QuoteError(f"page {number} has no text, as in a scan")
+            raise DocumentError(f"page {number} has no text, as in a scan")
         lines += text_lines(re.sub(r"\n\s*\n", "\n", text).strip(), f"page {number}, ")
     return lines

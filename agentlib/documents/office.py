@@ -10,8 +10,8 @@ from itertools import groupby
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
-from .amounts import CURRENCY
-from .errors import QuoteError
+from .currencies import CURRENCY
+from .errors import DocumentError
 from .lines import Line, sheet_line, text_lines, tidy
 
 MAX_UNPACKED_BYTES = 50_000_000
@@ -23,7 +23,7 @@ UNCALCULATED = re.compile(
 def unpacked(data: bytes) -> ZipFile:
     archive = ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise QuoteError(f"unpacked, it is over the limit of {MAX_UNPACKED_BYTES // 10**6} MB")
+        raise DocumentError(f"unpacked, it is over the limit of {MAX_UNPACKED_BYTES // 10**6} MB")
     return archive
 
 
@@ -34,7 +34,7 @@ def workbook_parts(data: bytes) -> list[list[Line]]:
     archive = unpacked(data)
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and (found := UNCALCULATED.search(archive.read(name))):
-            raise QuoteError(
+            raise DocumentError(
                 f"the formula in cell {found[1].decode()} has no result; save the file in Excel"
             )
     with warnings.catch_warnings(action="ignore"):
