@@ -18,6 +18,7 @@ if sys.version_info < (3, 11):
 
 import hashlib
 import os
+import re
 import signal
 import subprocess
 import venv
@@ -29,6 +30,9 @@ WINDOWS = os.name == "nt"
 PYTHON = VENV / ("Scripts/python.exe" if WINDOWS else "bin/python")
 STAMP = VENV / "installed-by-start.txt"
 UNFINISHED = "unfinished"
+PIP = ("-m", "pip", "install", "--disable-pip-version-check", "--no-user")
+WORK = ROOT / "agent-course"  # the learner's copy, which git ignores
+TEST_TOOLS = "[test]"
 LONGEST_FOLDER = 95  # JupyterLab has files over 160 characters below it
 
 
@@ -58,13 +62,27 @@ def wanted_stamp():
     return ROOT.as_uri() + "\n" + hashlib.sha256(pins).hexdigest()
 
 
-def install():
-    # type: () -> str | None
-    """Install the pinned packages and the course. Returns what went wrong, if anything did."""
+def mirror():
+    # type: () -> tuple[str, ...]
+    """uv reads none of pip's settings, so it is told of the index that pip was given, if any."""
+    settings = subprocess.run([PYTHON, "-m", "pip", "config", "list"], capture_output=True).stdout
+    found = re.search(r"\.index-url='(.+)'", os.fsdecode(settings))
+    return ("--default-index", found[1]) if found else ()
+
+
+def install_quickly(wanted):
+    # type: (tuple[str, ...]) -> bool
+    has_uv = succeeds(*PIP + ("--quiet", "-c", "requirements.txt", "uv"))
+    return has_uv and succeeds("-m", "uv", "pip", "install", "--system-certs", *mirror() + wanted)
+
+
+def install(extra):
+    # type: (str) -> str | None
+    """Install the course, at the pinned versions. Returns what went wrong, if anything did."""
     if not succeeds("-m", "ensurepip", "--default-pip"):
         return "This Python cannot install pip. On Debian or Ubuntu: sudo apt install python3-venv"
-    pip = ("-m", "pip", "install", "--disable-pip-version-check", "--no-user")
-    if not succeeds(*pip + ("-r", "requirements.txt", "-e", ".")):
+    wanted = ("-c", "requirements.txt", "-e", "." + extra)
+    if not (install_quickly(wanted) or succeeds(*PIP + wanted)):
         if WINDOWS and len(str(ROOT)) > LONGEST_FOLDER:
             return (
                 "The install failed, most likely because this folder's path is too long: Windows "
@@ -74,24 +92,25 @@ def install():
     # Python 3.11 reads this link to the course in the system's encoding, which on Windows garbles
     # a path with accents. A relative path has none.
     for link in VENV.rglob("*agent_loop_course.pth"):
+        link.unlink()  # uv's files are hard links into its cache
         link.write_text(os.path.relpath(ROOT, link.parent) + "\n", encoding="utf-8")
     return None
 
 
-def set_up():
-    # type: () -> None
+def set_up(extra=""):
+    # type: (str) -> None
     """Bring .venv up to date: in place if it is sound, to keep what the user added to it."""
-    wanted = wanted_stamp()
+    wanted = wanted_stamp() + extra
     found = STAMP.read_text(encoding="utf-8") if STAMP.exists() else ""
     moved_or_unfinished = found.partition("\n")[0] not in ("", ROOT.as_uri())
     if moved_or_unfinished or not succeeds("-c", "import sys; exit(sys.version_info < (3, 11))"):
         venv.create(VENV, clear=True, symlinks=not WINDOWS)
         found = UNFINISHED
-    if found == wanted:
+    if found in (wanted, wanted + TEST_TOOLS):
         return
-    sys.stderr.write("Installing the course into .venv. This takes a few minutes, once.\n")
+    sys.stderr.write("Installing the course into .venv. This is needed only once.\n")
     STAMP.write_text(UNFINISHED, encoding="utf-8")
-    problem = install()
+    problem = install(extra)
     STAMP.write_text(found if problem else wanted, encoding="utf-8")
     if problem:
         sys.exit(problem + "\nThen run start.py again.")
@@ -105,13 +124,13 @@ def command(arguments):
     if arguments[:1] == ["local"]:  # a file's path counts from where the user stands
         rest = [each if each[:1] == "-" else str(Path(each).absolute()) for each in arguments[1:]]
         return ["-m", "agentlib.cli", "local"] + rest
-    return ["-m", "agentlib.course.lab"] + arguments
+    return ["-m", "agentlib.cli", "start", str(WORK), "--"] + arguments
 
 
-def hand_over(arguments):
-    # type: (list[str]) -> None
+def hand_over(arguments, folder):
+    # type: (list[str], Path) -> None
     """Become .venv's Python, so that Ctrl+C and the exit code are its own."""
-    os.chdir(ROOT)
+    os.chdir(folder)
     program = [str(PYTHON)] + arguments
     if WINDOWS:
         signal.signal(signal.SIGINT, lambda number, frame: None)
@@ -124,8 +143,9 @@ def main(arguments):
     if arguments in (["-h"], ["--help"]):
         print(__doc__)
         return
+    is_test = arguments[:1] == ["test"]
     try:
-        set_up()
+        set_up(TEST_TOOLS if is_test else "")
     except KeyboardInterrupt:
         sys.exit("\nStopped. Run start.py again to finish the install.")
     except (OSError, ValueError) as error:
@@ -133,7 +153,7 @@ def main(arguments):
             "Could not set up .venv: " + str(error) + "\nKeep start.py in the course's folder, in "
             "a place where you may write, and close any program that is using .venv."
         )
-    hand_over(command(arguments))
+    hand_over(command(arguments), WORK if WORK.is_dir() and not is_test else ROOT)
 
 
 if __name__ == "__main__":

@@ -160,3 +160,36 @@ def test_a_write_that_fails_leaves_no_half_file(tmp_path):
     with pytest.raises(TypeError):
         copying.create(tmp_path / "lesson.ipynb", "not bytes")
     assert names(tmp_path) == set()
+
+
+def test_work_from_a_clone_stands_in_the_way_of_no_pull_and_is_never_lost(checkout, tmp_path):
+    origin = shutil.copytree(checkout, tmp_path / "origin", ignore=shutil.ignore_patterns(".git"))
+    for name in LITTER:
+        (origin / name).unlink()
+    shutil.copy(ROOT / ".gitignore", origin)
+    git_url(origin)
+    run("git", "clone", origin, clone := tmp_path / "clone", cwd=tmp_path)
+    before, after, untouched = (Path("notebooks", each.name) for each in LESSONS[:3])
+    mine, passed = clone / copying.FOLDER, "notebooks/.progress/v1/00-limited_agent"
+
+    def start():
+        run(sys.executable, "-m", "agentlib.cli", "start", "--no-launch", cwd=clone)
+
+    (clone / before).write_bytes(b"answered in the clone itself")
+    (clone / passed).parent.mkdir(parents=True)
+    (clone / passed).touch()
+    start()
+    run("git", "restore", ".", cwd=clone)
+    (mine / after).write_bytes(b"answered in the copy")
+    assert run("git", "status", "--porcelain", cwd=clone) == ""
+
+    for name in (before, after, untouched):
+        (origin / name).write_bytes(b"the next release")
+    git_url(origin)
+    run("git", "pull", cwd=clone)
+    start()
+    assert (mine / before).read_bytes() == b"answered in the clone itself"
+    assert (mine / after).read_bytes() == b"answered in the copy"
+    assert (mine / passed).exists()
+    for name in (before.with_stem(f"{before.stem}-new"), after.with_stem(f"{after.stem}-new")):
+        assert (mine / name).read_bytes() == (mine / untouched).read_bytes() == b"the next release"

@@ -35,10 +35,10 @@ def load(folder):
     module.pip_outcome = lambda: True
 
     def succeeds(*arguments):
-        if arguments[:2] == ("-m", "pip"):
+        if "-e" in arguments:
             module.installs.append(arguments)
             return module.pip_outcome()
-        return arguments[:2] == ("-m", "ensurepip") or really_succeeds(*arguments)
+        return arguments[0] == "-m" or really_succeeds(*arguments)
 
     module.succeeds = succeeds
     return module
@@ -68,7 +68,26 @@ def change(start, name="requirements.txt"):
 def test_a_second_start_installs_nothing(start):
     start.set_up()
     start.set_up()
-    assert [call[-4:] for call in start.installs] == [("-r", "requirements.txt", "-e", ".")]
+    assert [call[-4:] for call in start.installs] == [("-c", "requirements.txt", "-e", ".")]
+
+
+def test_the_test_tools_come_only_with_the_tests_and_only_once(start):
+    for extra in ["", start.TEST_TOOLS] * 2:
+        start.set_up(extra)
+    assert [call[-1] for call in start.installs] == [".", ".[test]"]
+
+
+def test_pip_takes_over_where_uv_fails(start):
+    start.pip_outcome = [True, False].pop
+    start.set_up()
+    start.set_up()
+    assert [call[1] for call in start.installs] == ["uv", "pip"]
+
+
+def test_uv_uses_the_mirror_that_pip_was_given(start, monkeypatch):
+    monkeypatch.setenv("PIP_INDEX_URL", "http://127.0.0.1:9/simple")
+    start.PYTHON = sys.executable
+    assert start.mirror() == ("--default-index", "http://127.0.0.1:9/simple")
 
 
 @pytest.mark.parametrize("name", ["requirements.txt", "pyproject.toml"])
@@ -111,7 +130,7 @@ def test_an_update_that_fails_offline_leaves_the_environment_and_is_tried_again(
     for _ in range(2):
         with pytest.raises(SystemExit, match="needs the internet"):
             start.set_up()
-    assert len(start.installs) == 3
+    assert len(start.installs) == 5  # a failure is two tries, by uv and by pip
     assert added.exists()
 
 
@@ -147,8 +166,8 @@ def test_the_course_imports_from_an_accented_path_whatever_the_system_encoding(s
 def test_a_path_too_long_for_windows_is_named(start):
     start.WINDOWS, start.pip_outcome = True, lambda: False
     for folder, is_named in [("course", False), ("OneDrive" * 15, True)]:
-        start.ROOT = Path(folder)
-        assert ("path is too long" in start.install()) == is_named
+        start.ROOT, start.install_quickly = Path(folder), lambda wanted: False
+        assert ("path is too long" in start.install("")) == is_named
 
 
 def test_a_missing_file_is_named(start):
@@ -199,7 +218,7 @@ def lab(request, start, tmp_path, monkeypatch):
         command, folder = [sys.executable, *start.command(options)], start.ROOT
     else:
         program = shutil.which("agentlib", path=sysconfig.get_path("scripts"))
-        command, folder = [program, "start", start.ROOT.name, *options], tmp_path
+        command, folder = [program, "start", "mine", *options], tmp_path
     with subprocess.Popen(
         command, cwd=folder, env=start.environment(), stderr=subprocess.PIPE, encoding="utf-8"
     ) as server:
@@ -231,7 +250,8 @@ def test_jupyterlab_opens_lesson_00_with_a_token_our_kernel_and_no_news(lab):
     assert '"news": {"disabled": true}' in page
     offer = json.loads(get("/lab/api/settings/@jupyterlab/apputils-extension:notification")[1])
     assert offer["schema"]["properties"]["fetchNews"]["default"] == "false"
-    assert '"path": "start.py"' in get("/api/contents")[1]
+    assert '"path": "notebooks"' in get("/api/contents")[1]
+    assert '"path": "start.py"' not in get("/api/contents")[1]
     assert '"display_name": "Python 3 (ipykernel)"' in get("/api/kernelspecs/python3")[1]
 
 

@@ -1,5 +1,10 @@
 """Give someone a copy of the course to work in."""
 
+import io
+import shutil
+import subprocess
+import tempfile
+import zipfile
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
@@ -10,6 +15,7 @@ FOLDER = "agent-course"
 LESSON_FILES = "notebooks/[0-9][0-9]_*.ipynb"
 # The same choice as the wheel's in pyproject.toml, for when the source is a checkout in use.
 TO_RUN = (LESSON_FILES, "notebooks/solutions/**/*", "data/**/*")
+WORKED_IN = ("notebooks", "data")
 TO_READ = ("docs/**/*", "README.md", "LICENSE")
 LITTER = (".*", "scratch", "outbox", "*-Copy[0-9]*", "__pycache__")
 READ_ONLY = b"""This is a copy of the package, for the lessons' links to open.
@@ -38,6 +44,28 @@ def whole_course() -> dict[Path, bytes]:
         if name.parts[0] not in ("__init__.py", "shipped")
     }
     return shipped(*TO_RUN, *TO_READ) | source | {Path("agentlib", "README.txt"): READ_ONLY}
+
+
+def take_work_along(folder: Path) -> None:
+    """Begin a checkout's own copy with any answers, progress and files that are in the checkout."""
+    if not folder.exists():
+        with tempfile.TemporaryDirectory(dir=SHIPPED, prefix=".copying-") as draft:
+            for name in WORKED_IN:
+                shutil.copytree(SHIPPED / name, Path(draft, FOLDER, name), symlinks=True)
+            Path(draft, FOLDER).rename(folder)
+
+
+def committed(contents: dict[Path, bytes]) -> dict[Path, bytes]:
+    """With the lessons and data as git has them. Were a learner's edits in the checkout handed out
+    as the course, a `git restore` would look like a release, and replace them in their copy too."""
+    if not (shutil.which("git") and (SHIPPED / ".git").exists()):
+        return contents
+    command = ["git", "archive", "--format=zip", "-0", "HEAD", *WORKED_IN]
+    if (ran := subprocess.run(command, cwd=SHIPPED, capture_output=True)).returncode:
+        return contents
+    with zipfile.ZipFile(io.BytesIO(ran.stdout)) as archive:
+        lessons = {Path(e.filename): archive.read(e) for e in archive.filelist if not e.is_dir()}
+    return {name: contents[name] for name in contents if name.parts[0] not in WORKED_IN} | lessons
 
 
 def create(path: Path, content: bytes) -> None:

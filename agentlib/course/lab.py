@@ -1,4 +1,4 @@
-"""Open the course in JupyterLab. `python start.py` and `agentlib start` both end here."""
+"""Open the course in JupyterLab."""
 
 import os
 import sys
@@ -39,7 +39,3 @@ def open_lab(folder: Path, options: Sequence[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     LabApp.launch_instance(lab_options(folder.resolve(), options))  # type: ignore[no-untyped-call]
-
-
-if __name__ == "__main__":
-    open_lab(Path.cwd(), sys.argv[1:])

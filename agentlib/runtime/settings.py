@@ -4,7 +4,7 @@ import io
 import os
 from pathlib import Path
 
-from agentlib.runtime.paths import course_folder
+from agentlib.runtime.paths import SHIPPED, course_folder
 from agentlib.runtime.storage import write_atomically
 
 
@@ -25,7 +25,7 @@ def save_setting(name: str, value: str) -> Path:
     from dotenv import find_dotenv
     from dotenv.parser import parse_stream
 
-    top = course_folder() if Path.cwd().is_relative_to(course_folder()) else Path.cwd()
+    top = next(filter(Path.cwd().is_relative_to, (SHIPPED, course_folder(), Path.cwd())))
     path = Path(find_dotenv(usecwd=True) or top / ".env")
     lines = parse_stream(text_of(path)) if path.exists() else ()
     others = "".join(line.original.string for line in lines if (line.key or "").upper() != name)
