@@ -34,6 +34,8 @@ c.Spawner.args = ["--KernelManager.transport=ipc"]
 
 # Learners can read whatever you add here, so a key for a hosted model does not belong in it.
 c.Spawner.environment = {**lab_environment(), "OPENBLAS_NUM_THREADS": "1"}
+# Lesson 00's button then uses the one model that you share, and not a download for each learner.
+c.Spawner.environment["AGENTLIB_CLASS_MODEL"] = "/srv/class-model"
 
 # A class signs in at once: servers and kernels are slow to start, and random ports could clash.
 c.Spawner.http_timeout = 600

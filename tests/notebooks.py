@@ -23,6 +23,7 @@ PIXELS = re.compile(r"data:image/png;base64,[^\"]+")
 OFFLINE_SETTINGS = {
     "AGENTLIB_MODEL": "simulated",
     "AGENTLIB_BASE_URL": "",
+    "AGENTLIB_CLASS_MODEL": "",
     "AGENTLIB_API_KEY": "",
     "AGENTLIB_SMTP_HOST": "",
     "OPENAI_API_KEY": "",

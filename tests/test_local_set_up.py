@@ -1,17 +1,26 @@
 """`agentlib local`, against a stand-in hub."""
 
 import shutil
+import signal
+import stat
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from agentlib import choose_model
+from agentlib import ModelError, choose_model
 from agentlib.cli import main
 from agentlib.messages import user
 from agentlib.models.base import Options
 from agentlib.models.local.files import course_model
+from agentlib.models.local.sharing import NOTICE
 from agentlib.runtime.settings import save_setting, setting
+from agentlib.views.connect import LocalModelButton
 from tests.hub import hub_with
 
 
@@ -88,3 +97,28 @@ def test_saving_a_setting_keeps_the_others(tmp_path, monkeypatch, encoding, valu
     saved = save_setting("AGENTLIB_MODEL", value).read_text(encoding="utf-8")
     assert (setting("AGENTLIB_MODEL"), setting("MY_KEY")) == (value, "a b")
     assert saved.startswith("# mine") and "openai" not in saved
+
+
+def test_a_class_shares_one_model_and_downloads_nothing(hub, tmp_path, capsys, monkeypatch):
+    (folder := tmp_path / "class").mkdir()
+    (folder / NOTICE).write_text("left by a teacher who was cut off", encoding="utf-8")
+    command = [sys.executable, "-m", "agentlib.cli", "local", "--share", folder]
+    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as teacher:
+        try:
+            while not (folder / NOTICE).read_bytes().startswith(b"http://127.0.0.1:"):
+                assert teacher.poll() is None
+                time.sleep(0.05)
+            assert stat.S_IMODE((folder / NOTICE).stat().st_mode) == 0o640
+            monkeypatch.setenv("AGENTLIB_CLASS_MODEL", str(folder))
+            monkeypatch.setenv("AGENTLIB_MODEL_FOLDER", str(tmp_path / "the learner's"))
+            assert LocalModelButton().start.description == "Use the class's model"
+            assert main(["local"]) == 0
+            ask = partial(choose_model().reply, tools=(), options=Options(max_tokens=4))
+            with ThreadPoolExecutor(30) as pool:
+                assert all(each.text for each in pool.map(ask, [[user("hello")]] * 30))
+            assert hub.sent == len(hub.content) and not course_model().exists()
+            assert len(list((tmp_path / "state").rglob("owner"))) == 1
+        finally:
+            teacher.send_signal(signal.SIGINT)
+    with pytest.raises(ModelError, match="ask your teacher"):
+        ask([user("hello")])

@@ -1,14 +1,18 @@
 """Download a real model (1.9 GB) that runs on this computer, and make the course use it."""
 
 import argparse
+from pathlib import Path
 
-from agentlib.models.local.install import install_engine, set_up
+from agentlib.models.local.files import course_model
+from agentlib.models.local.install import fetch, install_engine, set_up
+from agentlib.models.local.sharing import CLASS_MODEL, lend, own_address
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("file", nargs="?", help="a GGUF file of your own, in place of the download")
     what.add_argument("--engine-only", action="store_true", help="only install llama.cpp")
+    what.add_argument("--share", metavar="DIR", help="lend it to the group that owns this folder")
 
 
 def main(args: argparse.Namespace) -> int:
@@ -29,6 +33,13 @@ def main(args: argparse.Namespace) -> int:
     if args.engine_only:
         install_engine(say)
         return 0
+    if args.share:
+        if not (folder := Path(args.share).expanduser().resolve()).is_dir():
+            raise ValueError(f"There is no folder {folder}; docs/classroom.md says how to make it.")
+        fetch(course_model(), say, progress)
+        own_address(course_model())
+        say(f"Lending it to whoever has {CLASS_MODEL}={folder}. Ctrl+C ends that.")
+        lend(folder)
     try:
         set_up(say, progress, args.file)
     finally:

@@ -3,8 +3,9 @@
 import ipywidgets as widgets
 from markupsafe import Markup
 
-from agentlib.models.local.files import gigabytes
+from agentlib.models.local.files import course_model, gigabytes
 from agentlib.models.local.install import set_up
+from agentlib.models.local.sharing import is_lent
 from agentlib.runtime.catalogue import LOCAL_BYTES, LOCAL_NAME
 from agentlib.views.html import frame, prose
 from agentlib.views.widget import Panel, row, show
@@ -13,6 +14,7 @@ OFFER = (
     f"{LOCAL_NAME} runs on this computer, free and with no key. It takes {gigabytes(LOCAL_BYTES)} "
     "of disk and about 3 GB of memory. Nothing is downloaded until you press the button."
 )
+CLASS_OFFER = f"Your class shares {LOCAL_NAME}, so there is no download. Requests take turns."
 
 
 class LocalModelButton(Panel):
@@ -20,9 +22,11 @@ class LocalModelButton(Panel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.said = widgets.HTML(frame(prose(OFFER)))
+        self.offer, label = OFFER, f"Download and use the local model ({gigabytes(LOCAL_BYTES)})"
+        if is_lent(course_model()):
+            self.offer, label = CLASS_OFFER, "Use the class's model"
+        self.said = widgets.HTML(frame(prose(self.offer)))
         self.bar = widgets.IntProgress(max=100)
-        label = f"Download and use the local model ({gigabytes(LOCAL_BYTES)})"
         self.start = self.button(label, self.set_up, main=True)
         self.box.children = [self.said, row(self.start, self.bar), self.error]
         show(self.bar, False)
@@ -48,4 +52,4 @@ class LocalModelButton(Panel):
         self.bar.description = f"{self.bar.value}%"
 
     def static(self) -> Markup:
-        return prose(OFFER)
+        return prose(self.offer)

@@ -10,7 +10,7 @@ from agentlib.messages import Json
 from agentlib.models.base import DEFAULTS, thinks
 from agentlib.models.chat import ChatModel
 from agentlib.models.local.files import course_model
-from agentlib.models.local.sharing import address_of
+from agentlib.models.local.sharing import NOT_LENT, address_of, is_lent
 from agentlib.models.pieces import Listener
 from agentlib.models.server import Server
 from agentlib.runtime.catalogue import LOCAL_NAME
@@ -50,6 +50,8 @@ class LocalServer(Server):
         return super().send(path, body, deadline)
 
     def no_answer(self) -> str:
+        if is_lent(self.file):
+            return NOT_LENT
         return "The local model keeps ending in mid-reply; close other programs to free memory."
 
 

@@ -13,7 +13,7 @@ import psutil
 
 from agentlib.models.base import ModelError
 from agentlib.models.local.files import Progress, course_model, download, gigabytes
-from agentlib.models.local.sharing import address_of, require_memory, require_model
+from agentlib.models.local.sharing import address_of, is_lent, require_memory, require_model
 from agentlib.runtime.catalogue import LOCAL_BYTES, LOCAL_NAME
 from agentlib.runtime.settings import save_setting
 
@@ -24,8 +24,18 @@ Say = Callable[[str], object]
 def set_up(say: Say, progress: Progress, own_file: str | None = None) -> None:
     """The setting changes last, so whatever goes wrong, the course runs as it did before."""
     file = Path(own_file).expanduser().resolve() if own_file else course_model()
-    is_missing = not (own_file or file.exists())
-    if is_missing:
+    if not is_lent(file):
+        fetch(file, say, progress)
+    address_of(file)
+    choice = f"local:{file}" if own_file else "local"
+    say(f"Ready. {save_setting('AGENTLIB_MODEL', choice)} now says AGENTLIB_MODEL={choice}")
+    if os.environ.get("AGENTLIB_MODEL", choice) != choice:
+        say("But AGENTLIB_MODEL is also set in your environment, which wins; unset it there.")
+
+
+def fetch(file: Path, say: Say, progress: Progress) -> None:
+    """Get whatever is missing for this file to run."""
+    if is_missing := file == course_model() and not file.exists():
         require_memory(LOCAL_BYTES, psutil.virtual_memory().total)
         say(f"{LOCAL_NAME} is a download of {gigabytes(LOCAL_BYTES)}, kept in {file.parent}.")
     else:
@@ -34,11 +44,6 @@ def set_up(say: Say, progress: Progress, own_file: str | None = None) -> None:
     if is_missing:
         download(progress)
     say("Loading the model.")
-    address_of(file)
-    choice = f"local:{file}" if own_file else "local"
-    say(f"Ready. {save_setting('AGENTLIB_MODEL', choice)} now says AGENTLIB_MODEL={choice}")
-    if os.environ.get("AGENTLIB_MODEL", choice) != choice:
-        say("But AGENTLIB_MODEL is also set in your environment, which wins; unset it there.")
 
 
 def install_engine(say: Say) -> None:

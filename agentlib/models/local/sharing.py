@@ -1,4 +1,4 @@
-"""One process for each model file, shared by all of a user's notebooks and by nobody else.
+"""One process for each model file, shared by all of a user's notebooks, or lent to a class.
 
 They meet in a folder that only that user can open. `owner` names the process and is touched at
 every use; `address` appears once the model has loaded, and holds the URL and the key.
@@ -12,20 +12,55 @@ import time
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NoReturn
 
 from agentlib.models.base import ModelError
 from agentlib.models.local.files import course_model, gigabytes
 from agentlib.runtime.catalogue import LOCAL_BYTES
 from agentlib.runtime.settings import setting
+from agentlib.runtime.storage import write_atomically
 
 SET_UP = "run `python start.py local`, or press the button in lesson 00"
 DEFAULTS = {"AGENTLIB_LOCAL_CONTEXT": 8192, "AGENTLIB_LOCAL_IDLE_SECONDS": 600}
+CLASS_MODEL, NOTICE = "AGENTLIB_CLASS_MODEL", "agentlib-model-address"
+NOT_LENT = (
+    f"Your class's model, which {CLASS_MODEL} names, is off or is not open to you; ask your "
+    "teacher to run `agentlib local --share`."
+)
 BYTES_PER_TOKEN_OF_CONTEXT = 75_000  # for the course's model; a larger one needs more
 WORKING_BYTES = 200_000_000
 
 
 def address_of(file: Path) -> tuple[str, str]:
-    """The URL and the key of the process that serves this file. It is started if need be."""
+    """The URL and the key of the process that serves this file."""
+    if not is_lent(file):
+        return own_address(file)
+    try:
+        url, key = Path(setting(CLASS_MODEL), NOTICE).read_text(encoding="utf-8").split()
+    except (OSError, ValueError):
+        raise ModelError(NOT_LENT) from None
+    return url, key
+
+
+def is_lent(file: Path) -> bool:
+    return bool(setting(CLASS_MODEL)) and file == course_model()
+
+
+def lend(folder: Path) -> NoReturn:
+    """Keep the course's model running, with its address in a file that only our group can read."""
+    (notice := folder / NOTICE).touch()
+    try:
+        notice.chmod(0o640)
+        while True:
+            if (address := " ".join(own_address(course_model())).encode()) != notice.read_bytes():
+                write_atomically(notice, address)
+            time.sleep(1)
+    finally:
+        notice.unlink()
+
+
+def own_address(file: Path) -> tuple[str, str]:
+    """The process is started if need be."""
     from filelock import FileLock
 
     folder = meeting_place(file)
