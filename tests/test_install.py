@@ -56,7 +56,7 @@ def checkout(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source") / "dépôt du cours"
     for part in ("agentlib", "notebooks", "data", "docs"):
         shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "README.md", "CHANGELOG.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
     for name in LITTER:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

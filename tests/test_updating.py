@@ -3,11 +3,13 @@
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from agentlib.cli import main
 from agentlib.course import Lesson, progress
-from agentlib.course.grading import reading
+from agentlib.course.grading import names, reading
 from agentlib.course.updating import MANIFEST, update
 from agentlib.runtime.storage import UnreadableFile
 from tests.notebooks import ROOT
@@ -43,6 +45,26 @@ def test_from_the_first_release_with_answers_and_progress(tmp_path, capsys, monk
     assert repr(progress()).startswith("You have passed 1 of")
     with pytest.raises(reading.Ungradable, match="05_approval of an earlier release"):
         reading.read(worked)
+
+
+def test_an_import_that_has_moved_gets_a_plain_message_and_other_errors_stay(tmp_path):
+    moved = ["from agentlib.paths import data", "from agentlib.loop import turn"]
+    cells = [f"from agentlib.course import Lesson\n{line}" for line in [*moved, "import nosuch"]]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    NotebookClient(notebook, allow_errors=True).execute()
+    (module,), (name,), (other,) = (cell.outputs for cell in notebook.cells)
+    for error, missing in [(module, "'agentlib.paths'"), (name, "'turn'")]:
+        assert missing in error.evalue and "from an earlier release" in error.evalue
+        assert len(error.traceback) == 1 and str(ROOT) not in error.traceback[0]
+    assert other.evalue == "No module named 'nosuch'" and len(other.traceback) > 1
+
+
+def test_the_capstone_of_the_first_release_is_not_marked_as_the_bug_hunt(tmp_path):
+    lesson = (ROOT / "notebooks/13_bug_hunt.ipynb").read_bytes()
+    (old := tmp_path / "13_capstone.ipynb").write_bytes(lesson.replace(b"Bug hunt", b"Capstone"))
+    with pytest.raises(reading.Ungradable, match="earlier release"):
+        reading.read(old)
+    assert names.names_in(["ada", old.name]) == ("ada",)
 
 
 def test_release_after_release(tmp_path):

@@ -16,7 +16,7 @@ LESSON_FILES = "notebooks/[0-9][0-9]_*.ipynb"
 # The same choice as the wheel's in pyproject.toml, for when the source is a checkout in use.
 TO_RUN = (LESSON_FILES, "notebooks/solutions/**/*", "data/**/*")
 WORKED_IN = ("notebooks", "data")
-TO_READ = ("docs/**/*", "README.md", "LICENSE")
+TO_READ = ("docs/**/*", "README.md", "CHANGELOG.md", "LICENSE")
 LITTER = (".*", "scratch", "outbox", "*-Copy[0-9]*", "__pycache__")
 READ_ONLY = b"""This is a copy of the package, for the lessons' links to open.
 Python imports the installed package, so a change made here has no effect.

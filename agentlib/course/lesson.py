@@ -1,6 +1,5 @@
 """What a notebook uses: checks, hints, the quiz, scratch folders, and the learner's own loop."""
 
-import os
 import re
 import shutil
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ from agentlib.course.exercise import Exercise, Result, mark
 from agentlib.course.progress import content, notebooks, record_pass, words
 from agentlib.course.quiz import Question, quiz
 from agentlib.course.script import write_unless_edited
-from agentlib.course.updating import newer_version
+from agentlib.course.upgraded import news
 from agentlib.own_loop import Loop
 from agentlib.runtime.paths import SHIPPED
 from agentlib.views import html
@@ -30,8 +29,8 @@ class Lesson:
         self.exercises: Sequence[Exercise] = content(number).EXERCISES
         self._words = words(number)
         self.questions = [Question(**each) for each in self._words["quiz"]]
-        if newer := newer_version(Path(Path(os.environ.get("JPY_SESSION_NAME", "")).name)):
-            print(f"This lesson has been updated. The new version is {newer}, beside this one.")
+        if said := news():
+            print(said)
 
     def check(self, number: int, answer: Any) -> Html:
         """Try your answer to an exercise. It never raises, so Run All always gets to the end."""

@@ -27,9 +27,9 @@ def content(number: int) -> ModuleType:
 
 
 def words(number: int) -> dict[str, Any]:
-    """The lesson's hints and quiz, and the names of the exercises that it no longer has."""
+    """The lesson's hints and quiz, and the exercises and titles that it no longer has."""
     file = SHIPPED / "data" / "lessons" / f"{number:02}.toml"
-    return {"retired": []} | tomllib.loads(file.read_text(encoding="utf-8"))
+    return {"retired": [], "earlier_titles": []} | tomllib.loads(file.read_text(encoding="utf-8"))
 
 
 def marker(number: int, name: str) -> Path:

@@ -1,6 +1,5 @@
 """Bring a learner's copy of the course up to date. What they have changed is never touched."""
 
-import glob
 import hashlib
 import json
 from contextlib import suppress
@@ -75,10 +74,6 @@ def update(contents: dict[Path, bytes], folder: Path) -> Changes:
     manifest = {"version": FORMAT, "files": handed_out}
     write_atomically(folder / MANIFEST, json.dumps(manifest, indent=0).encode())
     return changes
-
-
-def newer_version(notebook: Path) -> Path | None:
-    return max(notebook.parent.glob(f"{glob.escape(notebook.stem)}{NEW}*.ipynb"), default=None)
 
 
 def read_manifest(folder: Path) -> dict[str, str]:

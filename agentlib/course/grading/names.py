@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agentlib.course.copying import FOLDER
-from agentlib.course.grading.reading import lessons
+from agentlib.course.grading.reading import file_names
 from agentlib.documents.folders import parts_of
 
 NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json|\.ipynb)?$", re.I)  # mail and browsers add endings
@@ -26,7 +26,7 @@ ABOUT_THE_WORK = {"answers", "draft", "final", "my", "notebook", "solution", "so
 
 def names_in(parts: Sequence[str]) -> tuple[str, ...]:
     """What the folders' and the file's names say, besides which lesson this is."""
-    titles = [r"[\W_]?".join(stem.split("_")) for stem in lessons().values()]
+    titles = [r"[\W_]?".join(stem.split("_")) for stem in file_names()]
     not_a_name = rf"(?<![^\W_])((lesson[\W_]?)?({'|'.join(titles)})(-\d+)?|{NOT_A_NAME})(?![^\W_])"
     names: list[str] = []
     for part in parts:

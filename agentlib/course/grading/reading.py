@@ -54,10 +54,23 @@ def read(path: Path) -> Notebook:
         raise Ungradable("It is empty, or is not a notebook: no code could be read from it.")
     prose = "\n".join(text for kind, text in texts if kind == "markdown")
     lesson = recognise(python := "\n".join(code.values()), prose, path.name)
-    is_whole = all(defines(python, name) for name in exercise_names(lesson))
-    if not is_whole and any(defines(python, name) for name in words(lesson)["retired"]):
+    if is_earlier(lesson, python, prose):
         raise Ungradable(f"It is {lessons()[lesson]} of an earlier release, with other exercises.")
     return Notebook(lesson, code, damaged)
+
+
+def is_earlier(lesson: int, code: str, prose: str) -> bool:
+    if any(f"# {lesson:02} · {title}\n" in prose for title in words(lesson)["earlier_titles"]):
+        return True
+    is_whole = all(defines(code, name) for name in exercise_names(lesson))
+    return not is_whole and any(defines(code, name) for name in words(lesson)["retired"])
+
+
+@cache
+def file_names() -> list[str]:
+    """What the lessons' files are called, or once were."""
+    earlier = (f"{n:02}_{title}" for n in lessons() for title in words(n)["earlier_titles"])
+    return [*lessons().values(), *earlier]
 
 
 def text_of(source: object) -> str:
