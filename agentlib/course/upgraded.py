@@ -10,6 +10,11 @@ from IPython.core.getipython import get_ipython
 from agentlib.course.updating import NEW
 
 
+class NotInThisRelease(ImportError):
+    def _render_traceback_(self) -> list[str]:
+        return [self.msg]
+
+
 def news() -> str:
     """Where the new version of the open notebook is, if it has one."""
     name = glob.escape(Path(os.environ.get("JPY_SESSION_NAME", "")).stem)
@@ -20,14 +25,12 @@ def news() -> str:
 
 def explain_missing_imports() -> None:
     def show(shell: Any, kind: type, error: ImportError, trace: Any, tb_offset: Any = None) -> None:
-        if not (error.name or "").startswith("agentlib"):
-            shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
-            return
-        said = ImportError(
-            f"{error.msg.partition(' (')[0]}. Unless that is a slip in typing, this notebook is "
-            f"from an earlier release, and CHANGELOG.md has the new name. {news()}"
-        )
-        shell.showtraceback((ImportError, said, None), exception_only=True)
+        if (error.name or "").startswith("agentlib"):
+            error = NotInThisRelease(
+                f"{error.msg.partition(' (')[0]}. Unless that is a slip in typing, this notebook "
+                f"is from an earlier release, and CHANGELOG.md has the new name. {news()}"
+            )
+        shell.showtraceback((type(error), error, trace), tb_offset=tb_offset)
 
     if shell := get_ipython():
         shell.set_custom_exc((ImportError,), show)
