@@ -1,16 +1,21 @@
-"""How long a learner waits: each lesson's Run All, and a click in the stepper.
+"""How long a learner waits: each lesson's Run All, every control and command, and a click.
 
-python -m benchmarks.course [lessons] [clicks]
+python -m benchmarks.course [lessons] [controls] [commands] [clicks]
 """
 
+import json
+import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import nbformat
+
 from tests.lab import running_lab
-from tests.notebooks import LESSONS, copy_course, execute, read
+from tests.notebooks import LESSONS, OFFLINE_SETTINGS, copy_course, execute, read
 
 LONG_RUN = """
 from agentlib import Limits
@@ -28,6 +33,35 @@ stepper.position = len(run.events)
 stepper.draw()
 stepper
 """
+# The last cell of a lesson: use every control twice, except the one that downloads a model.
+USE_CONTROLS = """
+import gc, json, time, ipywidgets as w
+_times = []
+for _c in [c for c in gc.get_objects() if issubclass(type(c), w.Widget)] * 2:
+    _name, _start = getattr(_c, "description", ""), time.perf_counter()
+    if getattr(_c, "disabled", True) or _name.startswith("Download"):
+        continue
+    if isinstance(_c, w.Button):
+        _c.click()
+    elif isinstance(_c, w.Checkbox | w.ToggleButton):
+        _c.value = not _c.value
+    elif isinstance(getattr(_c, "index", None), int):
+        _c.index = (_c.index + 1) % len(_c.options)
+    else:
+        continue
+    _times.append((time.perf_counter() - _start, _name or type(_c).__name__))
+open("controls.json", "w").write(json.dumps(_times))
+"""
+COMMANDS = (
+    "--help",
+    "start mine --no-launch",
+    "quotes ../data/messy_quotes",
+    "demo --yes",
+    "doctor",
+    "eval",
+    "grade 00_start_here.ipynb",
+    "site ../site",
+)
 # From the click until the step list has changed and the next frame is about to be painted.
 CLICK = """async (box, label) => {
     const button = [...box.querySelectorAll("button")].find(b => b.textContent.trim() === label);
@@ -55,6 +89,37 @@ def lessons() -> None:
     print(f"| all | {total:.1f} |\n")
 
 
+def controls() -> None:
+    print("| lesson | uses | median, ms | slowest, ms | which |\n|---|---|---|---|---|")
+    for path in LESSONS:
+        with tempfile.TemporaryDirectory() as scratch:
+            notebook = read(path)
+            notebook.cells.append(nbformat.v4.new_code_cell(USE_CONTROLS))
+            execute(notebook, folder := copy_course(Path(scratch)))
+            times = json.loads((folder / "controls.json").read_bytes())
+        if times:
+            middle, (most, which) = statistics.median(each for each, _ in times), max(times)
+            print(
+                f"| {path.stem} | {len(times)} | {middle * 1e3:.0f} | {most * 1e3:.0f} | {which} |"
+            )
+
+
+def commands() -> None:
+    def seconds(*arguments: str) -> float:
+        started, settings = time.perf_counter(), os.environ | OFFLINE_SETTINGS
+        command = [sys.executable, *arguments]
+        subprocess.run(command, cwd=folder, env=settings, capture_output=True, check=True)
+        return time.perf_counter() - started
+
+    print("| command | s | times the import |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = copy_course(Path(scratch))
+        base = min(seconds("-c", "import agentlib") for _ in range(3))
+        for command in COMMANDS:
+            taken = seconds("-m", "agentlib.cli", *command.split())
+            print(f"| {command} | {taken:.2f} | {taken / base:.1f} |")
+
+
 def clicks() -> None:
     print("| run so far | button | median of 20, ms | slowest, ms |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as home, running_lab(Path(home)) as lab:
@@ -72,6 +137,6 @@ def clicks() -> None:
 
 
 if __name__ == "__main__":
-    for part in (lessons, clicks):
+    for part in (lessons, controls, commands, clicks):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()
