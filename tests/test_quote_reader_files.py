@@ -149,6 +149,16 @@ def test_reads_an_attachment(read):
     assert summary(read({"m.eml": bytes(mail)})) == [expected]
 
 
+def test_an_attachment_that_may_be_the_quote_is_never_passed_over(read):
+    mail = EmailMessage()
+    mail.set_content("Total: $5")
+    mail.add_attachment("Sofas from $900", filename="Brochure.txt")
+    assert read({"m.eml": bytes(mail)})[0].total == 5
+    mail.add_attachment(b"PK", "application", "zip", filename="prices.zip")
+    with pytest.raises(QuoteError, match=r"attachment prices\.zip: not a format"):
+        read({"m.eml": bytes(mail)})
+
+
 def test_ignores_litter_and_copies_and_names_a_tie(read):
     litter = dict.fromkeys([".DS_Store", "._a.txt", "~$a.xlsx", "Thumbs.db", "desktop.ini"], b"\0")
     copies = dict.fromkeys(["a.txt", "a.md"], "Supplier: A\nTotal: $5")

@@ -7,7 +7,7 @@ from email import message_from_bytes, policy
 from email.utils import parseaddr
 
 from .errors import DocumentError
-from .lines import Line, text_lines, tidy
+from .lines import HEADER, Line, text_lines, tidy
 
 HISTORY = re.compile(
     r"(?im)^(?:-+ ?(?:original message|messaggio originale)"
@@ -15,12 +15,13 @@ HISTORY = re.compile(
     r"|(?:on|il) .*\s?.*(?:wrote|ha scritto):\s*+(?!>))"
 )
 DECORATION = re.compile(r"image/|text/(?:calendar|(?:x-)?vcard)|application/.*-signature")
-BROCHURE = re.compile(r"(?i)brochure|catalog|flyer|leaflet|depliant|d[ée]pliant")
 UNSEEN = "style, script, title, s, del, strike, [style*=line-through], [style*='display:none']"
 
 
 def email_parts(
-    data: bytes, read_attachment: Callable[[str, bytes], list[list[Line]]]
+    data: bytes,
+    is_wanted: Callable[[str], bool],
+    read_attachment: Callable[[str, bytes], list[list[Line]]],
 ) -> list[list[Line]]:
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=policy.default)
     text, subject, sender = "", str(message.get("Subject", "")), str(message.get("From", ""))
@@ -38,11 +39,14 @@ def email_parts(
     sender = f"{name} ({domain})" if name and address else address
     if f"@{domain.lower()}" in str(message.get("To", "")).lower():  # it may be a colleague
         sender = ""
-    header = f"From: {tidy(sender)}", f"Subject: {tidy(subject)}"
+    header = [
+        Line(f"From: {tidy(sender)}", 1, HEADER, written=f"From: {message.get('From', '')}"),
+        Line(f"Subject: {tidy(subject)}", 2, HEADER, written=f"Subject: {subject}"),
+    ]
     parts = [text_lines(text, "body, ")]
     for part in message.walk():
         name = tidy(part.get_filename(""))
-        if not name or DECORATION.match(part.get_content_type()) or BROCHURE.search(name):
+        if not name or DECORATION.match(part.get_content_type()) or not is_wanted(name):
             continue
         try:
             content = part.get_payload(decode=True)
@@ -52,7 +56,7 @@ def email_parts(
                 parts.append([replace(line, source=f"{name}, {line.source}") for line in lines])
         except DocumentError as error:
             raise DocumentError(f"attachment {name}: {error}") from error
-    return [*parts, [Line(text, number, "header, ") for number, text in enumerate(header, 1)]]
+    return [*parts, header]
 
 
 def visible_text(html: str) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import logging
 import re
+from collections.abc import Callable
 from pathlib import PurePath
 
 from charset_normalizer import from_bytes
@@ -18,8 +19,17 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits wins
 FORMATS = (".txt", ".md", ".eml", ".pdf", ".docx", ".csv", ".tsv", ".xlsx")
 
 
-def read_parts(name: str, data: bytes) -> list[list[Line]]:
-    """A list of lines for each sheet of a workbook or part of an email; one for other files."""
+def is_readable(name: str) -> bool:
+    return PurePath(name).suffix.lower() in FORMATS
+
+
+def read_parts(
+    name: str, data: bytes, is_wanted: Callable[[str], bool] = is_readable
+) -> list[list[Line]]:
+    """A list of lines for each sheet of a workbook or part of an email; one for other files.
+
+    `is_wanted` chooses among an email's attachments, by name.
+    """
     suffix = PurePath(name).suffix.lower()
     if suffix not in FORMATS:
         formats = ", ".join(FORMATS)
@@ -30,7 +40,7 @@ def read_parts(name: str, data: bytes) -> list[list[Line]]:
         raise DocumentError("the file is empty")
     try:
         if suffix == ".eml":
-            return email_parts(data, read_parts)
+            return email_parts(data, is_wanted, read_parts)
         if suffix in (".xlsx", ".docx"):
             return workbook_parts(data) if suffix == ".xlsx" else [document_lines(data)]
         if suffix == ".pdf":

@@ -2,22 +2,25 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .errors import DocumentError
 
 MAX_LINES = 50_000
 MAX_LINE_LENGTH = 10_000
 MAX_COLUMNS = 200
+HEADER = "header, "  # the source of a line that is about the file, such as an email's subject
+MARKUP = re.compile(r"~~[^~]+~~|[*`\\]|^[\s>#•]+|^[-+] |(?<!\w)_+|(?<!_)_++(?!\w)")
 
 
 @dataclass(frozen=True)
 class Line:
-    text: str  # a tab stands between two cells
+    text: str  # without markup; a tab stands between two cells
     number: int
     source: str = ""  # such as "page 2, "
     in_sheet: bool = False
     part: int = 0  # which sheet or attachment
+    written: str = field(default="", compare=False)  # with every character and every decimal
 
     def __str__(self) -> str:
         place = f"{self.source}{'row' if self.in_sheet else 'line'} {self.number}"
@@ -63,22 +66,19 @@ def shortened(text: str, length: int) -> str:
 def text_lines(text: str, source: str = "") -> list[Line]:
     """Plain text or Markdown. A bar, a tab or a wide gap ends a cell."""
     lines = []
-    for number, raw in enumerate(re.split(r"\r\n?|\n", text), 1):
-        raw = re.sub(
-            r"~~[^~]+~~|[*`\\]|^[\s>#•]+|^[-+] |(?<!\w)_+|(?<!_)_++(?!\w)", "", raw
-        ).strip()
+    for number, written in enumerate(re.split(r"\r\n?|\n", text), 1):
+        raw = MARKUP.sub("", written).strip()
         cells = raw.strip("|").split("|") if "|" in raw else re.split(r"\s{2,}|\t", raw)
         if not re.fullmatch(r"[-=:| ]+", raw):
-            lines.append(Line("\t".join(map(tidy, cells)), number, source))
+            lines.append(Line("\t".join(map(tidy, cells)), number, source, written=written))
     return lines
 
 
-def sheet_line(cells: list[str], number: int, source: str = "") -> Line:
-    return Line("\t".join(map(tidy, cells)).rstrip("\t"), number, source, in_sheet=True)
+def sheet_line(cells: list[str], number: int, source: str = "", written: str = "") -> Line:
+    text = "\t".join(map(tidy, cells)).rstrip("\t")
+    return Line(text, number, source, in_sheet=True, written=written or text)
 
 
 def excerpt(lines: list[Line]) -> str:
-    text = "\n".join(
-        "  ".join(filter(None, e.cells)) for e in lines[:200] if e.source != "header, "
-    )
+    text = "\n".join("  ".join(filter(None, e.cells)) for e in lines[:200] if e.source != HEADER)
     return shortened(re.sub(r"\n{3,}", "\n\n", text).strip(), 600)

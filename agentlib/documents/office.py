@@ -3,16 +3,17 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from html import unescape
 from itertools import groupby
+from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
 from .currencies import CURRENCY
 from .errors import DocumentError
-from .lines import Line, sheet_line, text_lines, tidy
+from .lines import HEADER, Line, sheet_line, text_lines, tidy
 
 MAX_UNPACKED_BYTES = 50_000_000
 UNCALCULATED = re.compile(
@@ -44,10 +45,7 @@ def workbook_parts(data: bytes) -> list[list[Line]]:
         for sheet in sheets:
             sheet.reset_dimensions()  # or every row is padded to the widest
             source = f"sheet {tidy(sheet.title)}, " if len(sheets) > 1 else ""
-            lines = (
-                sheet_line([shown(cell.value, cell.number_format) for cell in row], number, source)
-                for number, row in enumerate(sheet.iter_rows(), 1)
-            )
+            lines = (row_line(row, n, source) for n, row in enumerate(sheet.iter_rows(), 1))
             parts.append(
                 [next(same) for _, same in groupby(lines, lambda line: line.text and line.number)]
             )
@@ -57,8 +55,18 @@ def workbook_parts(data: bytes) -> list[list[Line]]:
     marks = {mark for each in formats for mark in marks_in(unescape(each))}
     written = {mark for part in parts for line in part for mark in CURRENCY.findall(line.text)}
     if len(marks) == 1 and written <= marks:
-        return [[*part, Line(f"Currency: {min(marks)}", 0, "header, ")] for part in parts]
+        return [[*part, Line(f"Currency: {min(marks)}", 0, HEADER)] for part in parts]
     return parts
+
+
+def row_line(row: Sequence[Any], number: int, source: str) -> Line:
+    rounded = [shown(cell.value, cell.number_format, to_cents) for cell in row]
+    exact = [shown(cell.value, cell.number_format, str) for cell in row]
+    return sheet_line(rounded, number, source, "\t".join(exact).rstrip("\t"))
+
+
+def to_cents(digits: str) -> str:
+    return str(Decimal(digits).quantize(Decimal("0.01"), ROUND_HALF_UP)).removesuffix(".00")
 
 
 def marks_in(number_format: str) -> list[str]:
@@ -66,15 +74,14 @@ def marks_in(number_format: str) -> list[str]:
     return CURRENCY.findall(re.sub(r'\[\$([^-\]]*)[^\]]*\]|_.|["\\]', r"\1", number_format))
 
 
-def shown(value: object, number_format: str | None) -> str:
+def shown(value: object, number_format: str | None, rounding: Callable[[str], str]) -> str:
     if value is None:
         return ""
     text, number_format = str(value), number_format or ""
     if isinstance(value, int | float) and not isinstance(value, bool):
         if "%" in number_format:
             return f"{value * 100:g}%"
-        cents = Decimal(f"{value:.15g}").quantize(Decimal("0.01"), ROUND_HALF_UP)
-        text = str(cents).removesuffix(".00")
+        text = rounding(f"{value:.15g}")
     marks = marks_in(number_format)
     return f"{marks[0]} {text}" if marks and re.fullmatch(r"-?\d[\d\s.,']*", text) else text
 

@@ -1,6 +1,5 @@
 """An office's invented records, and two ways to bring your own: as text, and as a database."""
 
-import re
 import sqlite3
 import tempfile
 from collections import Counter
@@ -14,16 +13,16 @@ from agentlib.documents.lines import Line
 from agentlib.runtime.paths import data
 from agentlib.scenarios.database.schema import quoted
 from agentlib.scenarios.office.columns import typed
+from agentlib.scenarios.office.rows import columns_in
 
 DOCUMENTS, PURCHASING = data("office", "documents"), data("office", "purchasing")
-SUM = re.compile(r"(grand |sub)?totals?:?|sum", re.IGNORECASE)
 
 
 def read_texts(folder: str | Path) -> dict[str, str]:
     """The text of each document, by its path in the folder. Pictures and the like are left out."""
     return {
         file.relative_to(Path(folder).expanduser()).as_posix(): "\n\n".join(
-            "\n".join(line.text for line in part) for part in parts_of(file)
+            "\n".join(line.written for line in part) for part in parts_of(file)
         )
         for file in files_in(folder, FORMATS)
     }
@@ -55,21 +54,11 @@ def files_in(folder: str | Path, suffixes: Sequence[str]) -> list[Path]:
 
 
 def add_table(db: sqlite3.Connection, name: str, lines: list[Line]) -> None:
-    lines = [line for line in lines if any(line.cells)]
-    if not lines:
-        raise ValueError("it has no headings")
-    # A title above the headings fills one cell.
-    start = next((n for n, line in enumerate(lines) if sum(map(bool, line.cells)) > 1), 0)
-    headings, rows = lines[start].cells, lines[start + 1 :]
-    for row in rows:
-        if any(row.cells[len(headings) :]):
-            raise ValueError(f"this has more cells than there are headings: {row}")
-        if SUM.fullmatch(next(filter(None, row.cells))):
-            raise ValueError(f"a row of totals would be counted twice; remove it: {row}")
-    cells = [row.cells + [""] * len(headings) for row in rows]
+    found = columns_in(lines)
+    headings = [heading or f"column_{n}" for n, (heading, *_) in enumerate(found, 1)]
     columns = {
-        quoted(heading or f"column_{n + 1}"): typed(heading, [row[n] for row in cells])
-        for n, heading in enumerate(headings)
+        quoted(heading): typed(heading, cells)
+        for heading, (_, *cells) in zip(headings, found, strict=True)
     }
     if len(columns) < len(headings):
         raise ValueError(f"two columns are headed {Counter(headings).most_common(1)[0][0]}")

@@ -1,6 +1,7 @@
 """Read a folder of quotes, and check that they can be compared."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +17,8 @@ from .amounts import money
 from .errors import QuoteError
 from .quote import FILES_NAME, Quote, Reading
 from .tables import read_document
+
+BROCHURE = re.compile(r"(?i)brochure|catalog|flyer|leaflet|depliant|d[ée]pliant")
 
 
 def survey(path: str | Path) -> list[Reading]:
@@ -36,7 +39,8 @@ def survey(path: str | Path) -> list[Reading]:
 def read_file(file: Path) -> list[Reading]:
     name, data = tidy(file.name), b""
     try:
-        readings = read_document(read_parts(name, data := file.read_bytes()), name)
+        parts = read_parts(name, data := file.read_bytes(), lambda each: not BROCHURE.search(each))
+        readings = read_document(parts, name)
     except (DocumentError, QuoteError) as error:
         readings = [Reading(name, doubts=(str(error),))]
     except OSError as error:

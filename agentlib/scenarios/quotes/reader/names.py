@@ -2,7 +2,7 @@
 
 import re
 
-from agentlib.documents.lines import Line, cited
+from agentlib.documents.lines import HEADER, Line, cited
 
 from .errors import QuoteError
 from .words import has, is_label, normalized
@@ -21,7 +21,7 @@ CONTACT = re.compile(r"(?i)@|www\.|\d.*\b(?:street|st|road|rd|lane|ave\w*)\b|^vi
 
 def find_supplier(given: list[Line]) -> str:
     """The name, or "" if none is plain."""
-    lines = [line for line in given if line.text and line.source != "header, "]
+    lines = [line for line in given if line.text and line.source != HEADER]
     said = [normalized(line.text) for line in lines]
     pairs = LABELLED.findall("\n".join(line.text for line in lines))
     pairs = [
@@ -40,7 +40,7 @@ def find_supplier(given: list[Line]) -> str:
         firms[n] for n in firms if any(has(each, "sign_off") for each in said[max(n - 4, 0) : n])
     ]
     heads = [firms[n] for n in firms if lines[n].number < 5]
-    senders = [e.text.partition(": ")[2] for e in given if (e.source, e.number) == ("header, ", 1)]
+    senders = [e.text.partition(": ")[2] for e in given if (e.source, e.number) == (HEADER, 1)]
     if lines[1:] and 0 not in buyers and NAME.fullmatch(first := lines[0].cells[0]):
         is_other = has(first.lower(), "title", "greeting") or is_label(first.lower())
         is_letterhead = has(said[1], "title") or CONTACT.search(lines[1].text)
