@@ -22,7 +22,7 @@ UNKNOWN_COST = Cost(Usage(0, 0), None, measured=False)
 
 @dataclass(frozen=True)
 class Decide:
-    """The model was called once. This is one step."""
+    """One step: a reply from the model, or from code that stands in front of it."""
 
     reply: Reply
     cost: Cost = UNKNOWN_COST
@@ -87,7 +87,7 @@ class Observe:
 
 @dataclass(frozen=True)
 class Done:
-    """The run ended. `decision` is the model call that ended it, if one did."""
+    """The run ended. `decision` is the step that ended it, if one did."""
 
     status: Literal["done", "stopped", "failed"]
     cause: str  # "answer", the name of a limit, a reply's ending, or "provider"

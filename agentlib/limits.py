@@ -41,7 +41,7 @@ class Cap:
 class Limits:
     """The first five bound a whole run. The last three bound one tool call or one reply."""
 
-    steps: int = 10  # model calls
+    steps: int = 10  # decisions, whether the model or code made them
     seconds: float = 600  # in models and tools; waiting for a person is free
     usd: float = 0.10
     tokens: int = 1_000_000  # still binds when the price is unknown

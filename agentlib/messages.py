@@ -4,8 +4,8 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from dataclasses import astuple, dataclass, field, replace
+from typing import Any, Literal, Self, TypeAlias
 
 from pydantic_core import to_json
 
@@ -55,6 +55,14 @@ class Reply:
     extra: Json = field(default_factory=dict, repr=False)
     seconds: float | None = field(default=None, repr=False)  # a simulation may say how long it took
     thinking: str = field(default="", repr=False)  # what it wrote on the way; never the answer
+    model_calls: int = field(default=1, repr=False)  # 0 if code made it, and asked no model
+
+    def made_from(self, replies: Sequence["Reply"]) -> Self:
+        """For code that wraps a model: this reply, charged with the calls that went into it."""
+        counts = [astuple(each.usage) for each in replies if each.usage]
+        total = Usage(*map(sum, zip(astuple(Usage(0, 0)), *counts, strict=True)))
+        usage = total if len(counts) == len(replies) else None
+        return replace(self, usage=usage, model_calls=sum(each.model_calls for each in replies))
 
     @property
     def message(self) -> Message:

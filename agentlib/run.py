@@ -130,6 +130,11 @@ class Run(Saveable):
         return self.used.steps
 
     @property
+    def model_calls(self) -> int:
+        """Usually one a step. Code that wraps the model may make several, or none."""
+        return sum(decision.reply.model_calls for decision in self.decisions)
+
+    @property
     def seconds(self) -> float:
         return self.used.seconds
 

@@ -11,7 +11,7 @@ from agentlib.events import Act, Decide, Done, Guardrail, Observe, Reask
 from agentlib.runtime.prices import dollars
 from agentlib.views import html
 from agentlib.views.html import Html, as_words, bold, clip, code, grid, join, note, prose
-from agentlib.views.words import headline, model_calls, phase
+from agentlib.views.words import decided_by, headline, model_calls, phase
 
 PHASES = {
     "decide": html.BLUE,
@@ -32,7 +32,7 @@ def trace(run: Run) -> Html:
     )
     waiting = [note(f"Waiting: {run.reason}")] if run.status == "waiting" else []
     steps = (html.tag("div", card, class_="agentlib-step") for card in cards)  # for `agentlib site`
-    parts = [note(f"Decided by the {run.model}."), *steps, *waiting]
+    parts = [note(decided_by(run)), *steps, *waiting]
     return Html(html.tag("div", *parts, class_="agentlib-trace"), repr(run))
 
 
@@ -54,7 +54,7 @@ def event_card(run: Run, index: int, *, style: str = "") -> Markup:
 def details(run: Run, index: int) -> Iterator[Markup]:
     match run.events[index]:
         case Decide(reply=reply):
-            yield thinking(reply.thinking)
+            yield thinking(reply.thinking) if reply.model_calls else prose(reply.thinking, LONGEST)
             yield prose(reply.text, LONGEST)
             yield from (code(str(call), LONGEST) for call in reply.calls[:MOST_ROWS])
         case Guardrail(call=call):  # never clipped: this is what a person approves

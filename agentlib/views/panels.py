@@ -10,7 +10,7 @@ from agentlib.runtime.prices import dollars
 from agentlib.views.cards import depths, rows
 from agentlib.views.feeds import feed
 from agentlib.views.html import BLUE, GREY, bold, join, note, tag, tint
-from agentlib.views.words import headline, phase, plural
+from agentlib.views.words import decided_by, headline, phase, plural
 
 NEWEST_MESSAGES, NEARBY_STEPS = 6, 10
 
@@ -24,12 +24,12 @@ def meters(run: Run) -> Markup:
     measured = all(decision.cost.measured for decision in run.decisions)
     tokens = f"{run.tokens:,}" if measured else f"unknown, at most {run.tokens:,}"
     gauges = [
-        meter("Model calls", f"{run.steps} of {limits.steps:,}", run.steps, limits.steps),
+        meter("Steps", f"{run.steps} of {limits.steps:,}", run.steps, limits.steps),
         meter("Tokens", f"{tokens} of {limits.tokens:,}", run.tokens, limits.tokens),
         meter("Cost", f"{dollars(run.usd)} of {dollars(limits.usd)}", run.used.usd, limits.usd),
     ]
     row = tag("div", *gauges, style="display:flex;flex-wrap:wrap;gap:4px 14px;margin-top:6px")
-    return join([row, note(f"Decided by the {run.model}.")])
+    return join([row, note(f"{plural(run.model_calls, 'model call')}. {decided_by(run)}")])
 
 
 def meter(name: str, words: str, used: float, limit: float) -> Markup:

@@ -1,6 +1,6 @@
 """A run in words, for a widget and a terminal alike."""
 
-from agentlib import Run, ask_user
+from agentlib import Reply, Run, ask_user
 from agentlib.events import Act, Decide, Delegate, Done, Event, Guardrail, Observe, Reask
 
 OBSERVED = {
@@ -26,9 +26,9 @@ def headline(event: Event) -> str:
         case Decide(reply=reply) if reply.calls:
             names = list(dict.fromkeys(call.name for call in reply.calls))
             count = f" ({len(reply.calls)} calls)" if len(reply.calls) > len(names) else ""
-            return f"The model asks for {' and '.join(names)}{count}."
-        case Decide():
-            return "The model replies without a call."
+            return f"{who(reply)} asks for {' and '.join(names)}{count}."
+        case Decide(reply=reply):
+            return f"{who(reply)} replies without a call."
         case Reask():
             return "The code does not accept the reply, and sends back why."
         case Guardrail(call=call, repeat=True):
@@ -44,9 +44,21 @@ def headline(event: Event) -> str:
             return OBSERVED[outcome].format(call.name)
         case Done(status="done", decision=None):
             return "The loop ends, and gives its answer."
-        case Done(status="done"):
-            return "The model answers without a call, so the loop ends."
+        case Done(status="done", decision=Decide(reply=reply)):
+            return f"{who(reply)} answers without a call, so the loop ends."
     return "The run ends without an answer."
+
+
+def who(reply: Reply) -> str:
+    return "The model" if reply.model_calls else "Code, not the model,"
+
+
+def decided_by(run: Run) -> str:
+    by_code = sum(not decision.reply.model_calls for decision in run.decisions)
+    if not by_code:
+        return f"Decided by the {run.model}."
+    others = f", and {run.steps - by_code:,} by the {run.model}" * (by_code < run.steps)
+    return f"{plural(by_code, 'step')} decided by code{others}."
 
 
 def phase(event: Event) -> str:
@@ -59,4 +71,7 @@ def plural(count: int, noun: str) -> str:
 
 def model_calls(run: Run) -> str:
     where = "under" if run.steps < run.limits.steps else "at"
-    return f"{plural(run.steps, 'model call')}, {where} the limit of {run.limits.steps:,}"
+    calls = plural(run.model_calls, "model call")
+    if any(decision.reply.model_calls != 1 for decision in run.decisions):
+        calls += f" in {plural(run.steps, 'step')}"
+    return f"{calls}, {where} the limit of {run.limits.steps:,}"

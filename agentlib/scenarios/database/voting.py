@@ -15,7 +15,6 @@ from agentlib.memory import speaker
 from agentlib.messages import Json, Message, exchanges, tool_result, user
 from agentlib.models.base import DEFAULTS, Options
 from agentlib.models.normalize import with_own_ids
-from agentlib.runtime.prices import Usage
 
 # One for each attempt after the first. At temperature 0, the same words would get the same query.
 APPROACHES = (
@@ -97,7 +96,7 @@ class Voting(Model):
 
         if best := winner(attempts, self.votes):
             why = "The vote chose an earlier query. It runs again, so that it is the last."
-            reply = Reply(calls=(replace(best.call, id=""),), usage=Usage(0, 0), thinking=why)
+            reply = Reply(calls=(replace(best.call, id=""),), thinking=why).made_from([])
         elif attempts:
             asked = [*messages[:start], user(again(question, attempts)), *kept]
             reply = as_attempt(self.model.reply(asked, tools, replace(options, on_text=None)))
