@@ -7,6 +7,8 @@ import pytest
 from agentlib import Agent, ChatModel, Limits, ResponsesModel
 from agentlib.messages import user
 from agentlib.models.base import Options
+from agentlib.models.dialect import CHAT, Dialect
+from agentlib.models.local import NOT_STARTED, for_llama_cpp
 from agentlib.models.recording import as_line, record, recorded, replay
 from agentlib.runtime.storage import UnreadableFile
 from agentlib.scenarios.quotes import GOAL, INSTRUCTIONS, quote_agent, quote_tools
@@ -178,3 +180,9 @@ def test_a_changed_cell_goes_on_live_or_says_how_to(outbox, monkeypatch):
     assert changed.answer == "Hello." and "live model mine" in changed.model
     [email] = outbox.messages()
     assert "180" not in email.get_content()  # the invented figure of lessons 00 and 05
+
+
+def test_the_local_model_is_still_sent_its_budget_for_thinking():
+    request = for_llama_cpp({"model": "m", **recorded("lesson-15-thinking").settings})
+    sent = Dialect.of(NOT_STARTED, (), is_ollama=False).translate(CHAT, request, streaming=True)
+    assert sent["reasoning_budget_tokens"] == 250

@@ -61,6 +61,8 @@ class Dialect:
 
     def translate(self, path: str, request: Json, streaming: bool) -> Json:
         body = request | {"stream": True} if streaming else dict(request)
+        if "chat_template_kwargs" not in body:  # not for llama.cpp, which alone has these
+            body = {name: value for name, value in body.items() if "reasoning_budget" not in name}
         return self.for_chat(body) if path == CHAT else self.for_responses(body)
 
     def for_chat(self, body: Json) -> Json:

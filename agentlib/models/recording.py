@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from agentlib.memory import STATE, speaker
 from agentlib.messages import Json, Message, Reply
-from agentlib.models.base import DEFAULTS, Model, ModelError, Options, is_small
+from agentlib.models.base import DEFAULTS, Model, ModelError, Options
 from agentlib.models.chat import ChatModel
 from agentlib.models.choose import choose_model
 from agentlib.models.dialect import CHAT
@@ -71,9 +71,6 @@ def recorded(name: str, **settings: Any) -> Model:
     """One of the course's recordings. Whatever you change goes to your live model, if any."""
     recording = replay(data("recordings", f"{name}.jsonl"), **settings)
     live = choose_model(recording, **recording.settings)
-    if not is_small(live):  # only llama.cpp has a budget for thinking
-        known = {k: v for k, v in recording.settings.items() if "reasoning_budget" not in k}
-        live = choose_model(recording, **known)
     return recording if live is recording else RecordedOrLive(recording, live)
 
 
