@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -11,10 +12,12 @@ from playwright.sync_api import expect
 
 from agentlib.cli import main
 from agentlib.course.site.building import Site
+from agentlib.course.site.playing import stay_on_this_computer
 from agentlib.scenarios.quotes import GOAL, Outbox, quote_agent
 from agentlib.views import trace
 from tests.lab import press
 from tests.notebooks import LESSONS, ROOT, WIDGET, read
+from tests.servers import Says, playing
 
 
 def soup(path):
@@ -39,6 +42,15 @@ def course(tmp_path):
 
 def add_lesson(course, *outputs, prose="# 00 · Ours"):
     cells = [new_markdown_cell(prose), new_code_cell("'<b>code</b>'", outputs=list(outputs))]
+    nbformat.write(new_notebook(cells=cells), course / "notebooks" / "00_ours.ipynb")
+
+
+def add_steppers(course, *sources):
+    """A lesson of the teacher's own, saved with a still picture under each cell."""
+    shutil.copytree(ROOT / "data/quotes", course / "data/quotes", dirs_exist_ok=True)
+    still = new_output("display_data", {"text/plain": "<Stepper>", "text/html": "A picture."})
+    imports = "from agentlib.scenarios.quotes import *\nfrom agentlib.views import Stepper"
+    cells = [new_code_cell(imports), *(new_code_cell(each, outputs=[still]) for each in sources)]
     nbformat.write(new_notebook(cells=cells), course / "notebooks" / "00_ours.ipynb")
 
 
@@ -72,6 +84,85 @@ def test_every_trace_in_the_lessons_is_marked_for_stepping(site):
         traces = sum(line.startswith("trace(") for line in last_lines)
         page = soup(site / "notebooks" / f"{path.stem}.html")
         assert len(page.select(".agentlib-trace:has(.agentlib-step)")) >= traces, path.name
+
+
+def test_every_stepper_of_every_lesson_has_a_whole_run_and_says_what_was_decided(site):
+    shows_one = re.compile(r"^(\w*Stepper|investigate|\w+\.step_through)\(.*\)\Z", re.M)
+    total = 0
+    for path in LESSONS:
+        page = soup(site / "notebooks" / f"{path.stem}.html")
+        played = page.select(".played")
+        assert len(played) == sum(bool(shows_one.search(c.source)) for c in read(path).cells)
+        assert not page.select(".unplayed")
+        for run in played:
+            cards = [card.text for card in run.select(".agentlib-step > div")]
+            assert re.match(r"\d+\. Done|.*The catalogue is invented", cards[-1], re.S), path.name
+            assert "no recording" not in run.text
+            for card in cards:
+                assert bool(re.match(r"\d+\. Guardrail", card)) == ("for this page" in card)
+        total += len(played)
+    assert total >= 25
+
+
+def test_building_plays_the_teachers_agent_and_sends_and_changes_nothing(
+    course, tmp_path_factory, monkeypatch, capsys
+):
+    add_steppers(course, "Stepper(quote_agent(), GOAL + ' <i>Now</i>')", "Stepper(missing, GOAL)")
+    (course / "data/quotes/b.txt").write_text("Supplier: B\nTotal: $999", encoding="utf-8")
+    monkeypatch.setenv("AGENTLIB_LEDGER", str(course / "ledger.sqlite"))
+    out = tmp_path_factory.mktemp("out")
+
+    def everything():
+        return {file: file.is_file() and file.read_bytes() for file in course.rglob("*")}
+
+    with playing(Says("Live.")) as server:
+        settings = {"AGENTLIB_MODEL": "chat:mine", "AGENTLIB_BASE_URL": server.url}
+        settings["AGENTLIB_SMTP_HOST"] = "127.0.0.1"
+        settings["AGENTLIB_SMTP_PORT"] = str(urlsplit(server.url).port)
+        for name, value in settings.items():
+            monkeypatch.setenv(name, value)
+        lines = (f"{name}={value}\n" for name, value in settings.items())
+        (course / ".env").write_text("".join(lines), encoding="utf-8")
+        before = everything()
+        assert main(["site", str(out)]) == 0
+    assert server.requests == [] and everything() == before
+
+    page = soup(out / "notebooks/00_ours.html")
+    [played], [_] = page.select(".played"), page.select(".unplayed")
+    assert "B is cheapest at $999" in played.text and "simulated model" in played.text
+    assert "approved for this page" in played.text and "<i>Now</i>" in played.text
+    assert "so it is a picture: notebooks" in capsys.readouterr().out
+
+
+def test_a_cell_with_a_key_of_its_own_is_kept_on_this_computer():
+    stay_on_this_computer("socket.connect", (None, ("127.0.0.1", 8000)))
+    with pytest.raises(OSError, match="Nothing is sent"):
+        stay_on_this_computer("socket.getaddrinfo", ("model.invalid", 443))
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("size", [(1366, 768), (390, 844)], ids=["laptop", "phone"])
+def test_every_stepper_steps_by_mouse_and_keyboard_with_its_card_in_view(site, lab, size):
+    in_view = """(box) => {
+        const card = box.querySelector("[aria-current] > div").getBoundingClientRect();
+        const bar = box.querySelector(".stepping").getBoundingClientRect();
+        return bar.top > -1 && card.top > bar.bottom - 1 && card.top < innerHeight - 30
+            && document.documentElement.scrollWidth <= innerWidth;
+    }"""
+    with lab.browser.new_page(viewport={"width": size[0], "height": size[1]}) as page:
+        for path in LESSONS:
+            page.goto((site / "notebooks" / f"{path.stem}.html").as_uri())
+            for box in page.locator(".played").all():
+                last = box.locator(".agentlib-step").count()
+                moves = [("Next step", 1), *(("ArrowRight", n) for n in range(2, min(last, 9) + 1))]
+                moves += [("End", last)] + [("Back", last - 1), ("Enter", last - 2)] * (last > 2)
+                for move, position in moves:
+                    if move in ("Next step", "Back"):
+                        box.locator(".stepping").get_by_text(move).click()
+                    else:
+                        page.keyboard.press(move)
+                    expect(box.locator("[role=status]")).to_have_text(f"Event {position} of {last}")
+                    assert box.evaluate(in_view), (path.name, move, position)
 
 
 def test_text_stays_text_and_a_live_widget_shows_its_still_form(course):

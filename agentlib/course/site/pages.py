@@ -9,6 +9,7 @@ from pathlib import Path
 import mistune
 import nbformat
 from bs4 import BeautifulSoup
+from jupyter_core.utils import run_sync
 from markupsafe import Markup
 from nbconvert.exporters import HTMLExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer
@@ -16,6 +17,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer, TextLexer
 from traitlets.config import Config
+
+from agentlib.course.site.playing import play_steppers
 
 HERE = Path(__file__).parent
 SHOWN = ["text/html", "text/markdown", "image/png", "text/plain"]  # a live widget needs a kernel
@@ -59,7 +62,9 @@ def render(course: Path, source: Path) -> Page:
     try:
         text = (course / source).read_text(encoding="utf-8-sig")
         if source.suffix == ".ipynb":
-            html, _ = exporter().from_notebook_node(nbformat.reads(text, 4))  # type: ignore[no-untyped-call]
+            notebook = nbformat.reads(text, 4)  # type: ignore[no-untyped-call]
+            run_sync(play_steppers)(notebook, course)
+            html, _ = exporter().from_notebook_node(notebook)
         elif source.suffix == ".md":
             html = prose(text)
         else:

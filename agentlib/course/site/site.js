@@ -2,21 +2,26 @@
 for (const trace of document.querySelectorAll(".agentlib-trace")) {
   const parts = [...trace.children];
   const steps = parts.filter((part) => part.classList.contains("agentlib-step"));
-  if (steps.length < 2) continue;
+  const first = trace.classList.contains("played") ? 0 : 1; // a stepper opens on its goal
+  if (steps.length <= first) continue;
   const ending = parts.slice(parts.indexOf(steps.at(-1)) + 1);
-  let position = 1;
+  let position = first;
 
   const go = (move) => {
     show(move.to());
-    steps[position - 1].scrollIntoView({ block: "nearest" });
+    // Once the buttons are at the top they stick, and stay under the pointer as the cards pile up.
+    if (trace.getBoundingClientRect().top > 0) controls.scrollIntoView();
+    const step = steps[position - 1] ?? trace;
+    step.scrollIntoView({ block: "nearest" });
+    step.firstElementChild.scrollIntoView({ block: "nearest" }); // the card, if not all of it fits
   };
   const controls = document.createElement("div");
   controls.className = "stepping";
   controls.setAttribute("role", "group");
   controls.setAttribute("aria-label", "Step through this run; the arrow keys work too");
   const moves = [
-    { label: "Reset", key: "Home", to: () => 1 },
-    { label: "Back", key: "ArrowLeft", to: () => Math.max(position - 1, 1) },
+    { label: "Reset", key: "Home", to: () => first },
+    { label: "Back", key: "ArrowLeft", to: () => Math.max(position - 1, first) },
     { label: "Next step", key: "ArrowRight", to: () => Math.min(position + 1, steps.length) },
     { label: "To the end", key: "End", to: () => steps.length },
   ];
@@ -45,6 +50,6 @@ for (const trace of document.querySelectorAll(".agentlib-trace")) {
     event.preventDefault();
     go(move);
   });
-  steps[0].before(controls);
-  show(1);
+  trace.prepend(controls);
+  show(first);
 }
