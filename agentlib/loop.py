@@ -16,7 +16,7 @@ from pydantic_core import ValidationError
 from agentlib.approval import Approver, Verdict, ask_user, consult, is_question, obey
 from agentlib.events import Act, Decide, Done, Event, Guardrail, Observe, Reask
 from agentlib.limits import Cap, worst_case
-from agentlib.memory import with_state
+from agentlib.memory import AGAIN, with_state
 from agentlib.messages import Call, Json, Message, Reply, key_for, sendable, size
 from agentlib.models.base import Model, ModelError, Options
 from agentlib.models.normalize import as_reply, normalize
@@ -111,6 +111,8 @@ def prepare(agent: Parts, run: Run) -> Request:
     messages = with_state(run.messages, state) if state else run.messages
     tokens_in = run.conversation.token_ceiling + size(new_tools)
     tokens_in += size(messages[-1]) if state else 0
+    if most_read := getattr(agent.model, "most_read", None):  # its step may be several requests
+        tokens_in = most_read(tokens_in)
     cap = run.limits.allowance(run.used, tokens_in, agent.model.price)
     if isinstance(cap, Done):
         return Request(messages, tools, state, tokens_in, Cap(0), limit_reached=cap)
@@ -190,10 +192,10 @@ def examine(agent: Parts, run: Run, answer: str) -> tuple[str, str | None]:
         try:
             typed = agent.output.model_validate_json(CODE_FENCE.sub("", answer.strip()))
         except ValidationError as error:
-            return answer, f"Your answer has the wrong shape. {explain(error)} Answer again."
+            return answer, f"Your answer has the wrong shape. {explain(error)} {AGAIN}"
         value, answer = typed, typed.model_dump_json(by_alias=True)
     if agent.check and (objection := awaited(agent.check(value, run))):
-        return answer, sendable(f"Your answer was not accepted. {objection} Answer again.")
+        return answer, sendable(f"Your answer was not accepted. {objection} {AGAIN}")
     return answer, None
 
 

@@ -8,6 +8,7 @@ from agentlib.messages import Message, count_tokens, sendable, user
 
 INSTRUCTING = ("system", "developer")
 STATE = "How things stand, as worked out by the program:\n"
+AGAIN = "Answer again."  # how the loop ends what it says of an answer that it rejects
 
 
 @dataclass

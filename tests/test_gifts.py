@@ -313,3 +313,12 @@ def test_cards_say_why_a_run_has_none():
     assert "What are their interests?" in repr(gift_cards(gift_agent().run(GOAL)))
     prose = gift_agent(simulated_model(wrong_shape=1), output=None).run(FULL_GOAL)
     assert "not a list of gifts" in repr(gift_cards(prose))
+
+
+def test_a_gift_that_never_met_the_filter_is_rejected():
+    dearest = max(GIFTS.values(), key=lambda gift: gift.price)
+    pick = details(dearest.id) | {"score": 1, "reason": "Grand."}
+    said = json.dumps({"gifts": [pick], "note": "Only one."})
+    look = Call("get_gift_details", {"gift_id": dearest.id})
+    run = gift_agent(ScriptedModel([look, said, said, said])).run(FULL_GOAL)
+    assert run.status == "stopped" and f"Filter {dearest.id}" in run.reason

@@ -24,7 +24,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import SecretStr
 
-from agentlib import Call, NoEffect, tool
+from agentlib import Agent, Call, NoEffect, ScriptedModel, as_text, tool
 from agentlib.runtime.execution import result_text
 from tests.runs import observed, outcomes, scripted
 from tests.servers import HANG_UP, STALL, Raw, playing
@@ -311,3 +311,17 @@ def test_a_key_that_a_partial_has_bound_is_found_by_its_name():
         raise OSError(f"401 for /v1/{api_key}/weather")
 
     assert "/v1/[hidden]/" in observed(functools.partial(fetch, api_key="open-sesame")).result
+
+
+@pytest.mark.parametrize("wrap", [str, lambda text: {"file": text}, str.splitlines])
+def test_the_courses_own_keys_reach_no_model_through_a_result(wrap, monkeypatch):
+    monkeypatch.setenv("AGENTLIB_API_KEY", exported := "exported-0123456789")
+    text = f'OPENAI_API_KEY="sk-in-the-file"\nAGENTLIB_SMTP_PASSWORD=hunter2hunter2\nA=1 {exported}'
+
+    @tool
+    def read_file() -> object:
+        return wrap(text)
+
+    run = Agent(ScriptedModel([Call("read_file"), "Done."]), tools=[read_file]).run("Go.")
+    hidden = 'OPENAI_API_KEY="[hidden]"\nAGENTLIB_SMTP_PASSWORD=[hidden]\nA=1 [hidden]'
+    assert run.results("read_file") == [as_text(wrap(hidden))]

@@ -1,12 +1,14 @@
 """Deliberate, and the quote agent's other help for a small model."""
 
 import json
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
-from agentlib import Call, Model, Reply, deny, edit
+from agentlib import Call, Limits, Model, Reply, deny, edit
 from agentlib.evals import evaluate
+from agentlib.messages import count_tokens
 from agentlib.models.recording import recorded
 from agentlib.runtime.prices import Usage
 from agentlib.scenarios.quotes import GOAL, quote_agent, tasks
@@ -132,3 +134,26 @@ def test_the_recording_gives_the_documented_score():
     results = evaluate({"helped": helped}, tasks.quote_tasks("held-out"))
     assert {result.run.status for result in results} == {"done"}
     assert results.score("helped").cells[:5] == ("18 of 20", "90%", "70% to 97%", "2.8", "4,048")
+
+
+@pytest.mark.parametrize("most", range(1000, 22_000, 3000))
+def test_its_extra_requests_stay_within_the_limit(outbox, most):
+    class Counted(Small):
+        def reply(self, messages, tools=(), options=None):
+            said = super().reply(messages, tools, options)
+            return replace(said, usage=Usage(count_tokens([messages, tools]), 10))
+
+    model = Counted(READ, SEND, draft(), SEND, draft(), "Sent.")
+    limits = Limits(tokens=most, reply_tokens=100)
+    run = quote_agent(None, outbox, model, limits=limits, approve=lambda call: True).run(GOAL)
+    assert run.tokens <= most and (run.status == "done" or most < 19_000)
+
+
+def test_it_sees_its_answers_of_earlier_turns_but_none_that_was_rejected(outbox):
+    model = Small(READ, ANSWER, "Sent to x@example.com", ANSWER, "It is B.", ANSWER, "È B.")
+    agent = quote_agent(None, outbox, model)
+    first = agent.run("Which is cheapest?")
+    assert "Sent to x" not in str(model.requests[-1][0])
+    agent.run("In Italian, please.", after=first)
+    seen = model.requests[-1][0][-1]["content"]
+    assert 'You answered: "It is B."\nThe user said: "In Italian, please."' in seen

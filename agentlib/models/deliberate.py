@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from difflib import get_close_matches
 
-from agentlib.memory import speaker
-from agentlib.messages import Call, Json, Message, Reply, exchanges, system, user
+from agentlib.memory import AGAIN, speaker
+from agentlib.messages import Call, Json, Message, Reply, exchanges, size, system, user
 from agentlib.models.base import DEFAULTS, Model, Options
 from agentlib.models.normalize import with_own_ids
 from agentlib.models.reading import read_call
@@ -94,6 +94,12 @@ class Deliberate(Model):
     def __init__(self, model: Model) -> None:
         self.model, self.label, self.price = model, model.label, model.price
 
+    def most_read(self, tokens: int) -> int:
+        """The most input that a step can use, if the messages and tools alone take `tokens`."""
+        return size(list(examples(len(EXAMPLES)))) + 3 * (
+            tokens + size(WHAT_NEXT) + REASONING_TOKENS
+        )
+
     def reply(
         self, messages: Sequence[Message], tools: Sequence[Json] = (), options: Options = DEFAULTS
     ) -> Reply:
@@ -101,8 +107,7 @@ class Deliberate(Model):
             return self.model.reply(messages, tools, options)
         offered = {each["function"]["name"]: each["function"] for each in tools}
         opening = instructions(messages, offered.values())
-        said = [each["content"] for each in messages if speaker(each) == "user"]
-        so_far = situation(said, happened)
+        so_far = situation(dialogue(messages), happened)
         cap = min(REASONING_TOKENS, options.max_tokens // 2)
         reasoning = self.model.reply(
             [opening, *examples(len(happened)), user(f"{so_far}\n{WHAT_NEXT}")],
@@ -127,6 +132,8 @@ class Deliberate(Model):
             call = read_call(step, reply.text, "", {})
             if call != replace(happened[-1][0], id=""):  # it has just done that, so it is done
                 return replace(reply, text="", calls=with_own_ids([call], messages))
+            spent = replies[-1].usage.output if replies[-1].usage else 0
+            rest = replace(rest, max_tokens=max(rest.max_tokens - spent, 1))
         return ask(ANSWER, rest)
 
 
@@ -141,15 +148,26 @@ def examples(results: int) -> Iterator[Message]:
     """None that is further on than the run, or the model would copy its "Already sent"."""
     for said, happened, reasoning in EXAMPLES:
         if len(happened) <= results:
-            yield user(f"{situation([said], happened)}\n{WHAT_NEXT}")
+            yield user(f"{situation(dialogue([user(said)]), happened)}\n{WHAT_NEXT}")
             yield Reply(reasoning).message
 
 
-def situation(said: Sequence[str], happened: Sequence[tuple[Call, str]]) -> str:
+def dialogue(messages: Sequence[Message]) -> Iterator[str]:
+    """What the user said, and the answers of earlier turns. A rejected one would only be copied."""
+    answer = None
+    for message in messages:
+        if speaker(message) == "user":
+            if answer and not message["content"].endswith(AGAIN):
+                yield f'You answered: "{answer}"'
+            yield f'The user said: "{message["content"]}"'
+        is_answer = speaker(message) == "assistant" and not message.get("tool_calls")
+        answer = message["content"] if is_answer else None
+
+
+def situation(said: Iterable[str], happened: Sequence[tuple[Call, str]]) -> str:
     """A small model heeds most what it read last: the user's words, and what it did about them."""
     first, *later = (f"{call} returned: {result}" for call, result in happened)
-    wishes = [f'The user said: "{each}"' for each in said]
-    return "\n".join([first, *wishes, *(f"Then {each}" for each in later)])
+    return "\n".join([first, *said, *(f"Then {each}" for each in later)])
 
 
 def read_reasoning(text: str, tools: list[str]) -> tuple[str, str]:

@@ -1,5 +1,7 @@
 """One run of a tool's function against the clock, and the text that the model is given for it."""
 
+import os
+import re
 import sqlite3
 import time
 from collections import deque
@@ -17,8 +19,11 @@ from agentlib.runtime.errors import OutcomeUnknown, advice, explain, fate, short
 from agentlib.runtime.foreign import Unsendable, data_in
 from agentlib.runtime.jobs import Job, OutOfTime
 from agentlib.runtime.maybe_async import start
+from agentlib.runtime.secrets import HIDDEN
 
 DEEPEST = 100
+OWN_KEYS = "OPENAI_API_KEY", "AGENTLIB_API_KEY", "AGENTLIB_SMTP_PASSWORD"
+AS_IN_DOT_ENV = re.compile(rf"((?:{'|'.join(OWN_KEYS)}) *= *\\?[\"']?)(?!os\.)[^\s\"'\\]{{8,}}")
 UNKNOWN = "Outcome unknown: {}, so it may or may not have taken effect. Tell the user to check."
 
 
@@ -67,7 +72,7 @@ class Execution:
 
     def _attempt(self, get_text: Callable[[], str]) -> Result:
         try:
-            return Result(get_text())
+            return Result(without_own_keys(get_text()))
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # even sys.exit() in a tool must not end the run
@@ -89,6 +94,14 @@ class Execution:
             said = shorten(f"Error: {explain(error)}{advice(error)}", self.room)
             return Result(said, "error", no_effect=how == "never left")
         return Result(UNKNOWN.format(why) + advice(error), "unknown", ongoing=how == "timed out")
+
+
+def without_own_keys(text: str) -> str:
+    """A tool that reads files or the environment may come upon the course's own keys."""
+    for name in OWN_KEYS:
+        if len(key := os.environ.get(name, "").strip()) > 15:  # a shorter one may be a word
+            text = text.replace(key, HIDDEN)
+    return AS_IN_DOT_ENV.sub(rf"\1{HIDDEN}", text)
 
 
 def result_text(value: Any, most: int, risky: bool = False) -> str:

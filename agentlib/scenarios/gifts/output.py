@@ -62,10 +62,10 @@ def fault_in(pick: Pick, facts: dict[str, Json], fits: dict[str, bool]) -> str |
         return f"The filter dropped {pick.id}."
     for name in ("title", "price", "link"):
         if name not in facts[pick.id]:
-            return f"No tool returned a {name} for {pick.id}; filter it or get its details."
+            return f"No tool returned a {name} for {pick.id}; filter it."
         if getattr(pick, name) != facts[pick.id][name]:
             return f"The {name} of {pick.id} is {json.dumps(facts[pick.id][name])}."
-    return None
+    return None if pick.id in fits else f"Filter {pick.id} by the budget and the other constraints."
 
 
 def read(run: Run, name: str) -> list[Json]:
