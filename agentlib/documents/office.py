@@ -60,6 +60,8 @@ def workbook_parts(data: bytes) -> list[list[Line]]:
 
 
 def row_line(row: Sequence[Any], number: int, source: str) -> Line:
+    if not row:  # thousands may lie above one stray cell
+        return Line("", number, source, in_sheet=True)
     rounded = [shown(cell.value, cell.number_format, to_cents) for cell in row]
     exact = [shown(cell.value, cell.number_format, str) for cell in row]
     return sheet_line(rounded, number, source, "\t".join(exact).rstrip("\t"))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from babel.numbers import get_currency_precision
 
@@ -28,7 +28,7 @@ class Amount:
     start: int
     end: int
 
-    @property
+    @cached_property
     def value(self) -> Decimal | None:
         """None for a number that is no amount, such as 12.05.2027. Cents have 1 or 2 digits."""
         digits = self.digits.rstrip("-–—").rstrip(".,")  # noqa: RUF001

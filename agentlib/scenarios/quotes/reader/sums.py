@@ -156,11 +156,10 @@ class Account:
             close(sum_, value) or (is_a_sum and close(sum_ - section, value))
         ):
             yield sum_, sum_
-        if (is_a_sum and any(each.value == value for each in above)) or self.is_within(entry, sum_):
+        is_repeated = is_a_sum and any(each.value == value for each in above)
+        if is_multiplied or is_repeated or self.is_within(entry, sum_):
             yield way
-        if is_multiplied:
-            yield way
-        elif is_unit and len(entry.amounts) == 1:
+        if is_unit and len(entry.amounts) == 1:
             yield from ((sum_ + multiple, section) for multiple in multiples)
 
 
