@@ -224,7 +224,7 @@ def test_the_callers_own_mistakes_raise(mistake, words):
         (lambda text: text.replace('"calls": [', '"calls": [], "was": ['), "damaged"),
         (lambda text: text.replace('"events"', '"evemts"'), "damaged"),
         (lambda text: text.replace('"id"', '"it"', 1), "damaged"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "update the course"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "update the course"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused_and_left_alone(tmp_path, damage, words):

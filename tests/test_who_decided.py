@@ -59,11 +59,25 @@ def test_a_loop_of_steps_that_code_made_still_ends(loop):
     assert (run.last.cause, run.steps, run.model_calls) == ("steps", 4, 0)
 
 
-def test_running_the_winner_of_a_vote_again_is_no_model_call():
-    class Varies(ScriptedModel):
-        def reply(self, *_):
-            return self.script.pop(0)
+class Varies(ScriptedModel):
+    def reply(self, *_):
+        return self.script.pop(0)
 
+
+def test_an_answer_says_so_if_the_vote_found_no_agreement():
+    model = Varies(
+        [*(Call("query", {"sql": f"SELECT {n} FROM teams"}) for n in range(1, 7)), "One."]
+    )
+    run = database_agent(csv_to_sqlite(PURCHASING, Path("a.sqlite")), model, votes=2).run("Teams?")
+    assert run.answer.startswith("One.") and "did not agree" in run.answer
+
+
+def test_a_step_that_code_made_is_still_that_in_a_file_of_format_3():
+    run = Run.load(Path(__file__).parent / "samples" / "run-v3.json")
+    assert (run.steps, run.model_calls) == (2, 1)
+
+
+def test_running_the_winner_of_a_vote_again_is_no_model_call():
     queries = ["SELECT name, id FROM teams", "SELECT name FROM teams"]
     model = Varies([*(Call("query", {"sql": sql}) for sql in queries), "Five teams."])
     run = database_agent(csv_to_sqlite(PURCHASING, Path("a.sqlite")), model, votes=2).run("Teams?")

@@ -18,7 +18,7 @@ def main(args: argparse.Namespace) -> int:
     folder = Path(args.folder).expanduser().resolve()
     if folder.is_file() or not is_free(folder):
         raise ValueError(f"{folder} holds something else; name a new or empty folder for the site.")
-    print("Playing the lessons' steppers, offline. This takes a minute or two.", flush=True)
+    print("Playing the lessons' steppers, offline. This can take a minute.", flush=True)
     site = Site(course_folder())
     site.write(folder)
     for link in site.dead_links:

@@ -81,7 +81,7 @@ def investigate(name: str, repair: Callable[[Any], Any] | None = None) -> Steppe
 
 
 def symptom(run: Run, world: worlds.World) -> Markup:
-    used = f"{plural(run.steps, 'model call')}, {run.tokens:,} tokens, {dollars(run.usd)}"
+    used = f"{plural(run.model_calls, 'model call')}, {run.tokens:,} tokens, {dollars(run.usd)}"
     facts = {
         "Goal": run.goal,
         "Answer" if run.answer else "No answer": run.answer or run.reason,

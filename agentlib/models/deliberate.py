@@ -6,7 +6,7 @@ reasoning is sound and its follow-through is not, so the two are asked for one a
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from difflib import get_close_matches
 
 from agentlib.memory import AGAIN, speaker
@@ -14,7 +14,6 @@ from agentlib.messages import Call, Json, Message, Reply, exchanges, size, syste
 from agentlib.models.base import DEFAULTS, Model, Options
 from agentlib.models.normalize import with_own_ids
 from agentlib.models.reading import read_call
-from agentlib.runtime.prices import Usage
 
 REASONING_TOKENS = 150
 NEXT = re.compile(r"next:\W*([\w-]+)", re.IGNORECASE)
@@ -122,7 +121,7 @@ class Deliberate(Model):
         def ask(request: str, options: Options) -> Reply:  # without the examples, which it copies
             asked = [opening, user(f"{so_far}\nYour notes: {notes}\n{request}")]
             replies.append(self.model.reply(asked, (), options))
-            return replace(replies[-1], thinking=notes, usage=total_usage(replies))
+            return replace(replies[-1], thinking=notes).made_from(replies)
 
         if tool := offered.get(step):
             held = replace(rest, schema=tool["parameters"], on_text=None)
@@ -180,8 +179,3 @@ def read_reasoning(text: str, tools: list[str]) -> tuple[str, str]:
 
 def signature(tool: Json) -> str:
     return f"{tool['name']}({', '.join(tool['parameters'].get('properties', ()))})"
-
-
-def total_usage(replies: Sequence[Reply]) -> Usage | None:
-    counts = [astuple(reply.usage) for reply in replies if reply.usage]
-    return Usage(*map(sum, zip(*counts, strict=True))) if len(counts) == len(replies) else None

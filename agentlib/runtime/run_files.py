@@ -15,7 +15,7 @@ from agentlib.runtime.ledger import Entry, Ledger, entries_of_format_1
 from agentlib.runtime.storage import UnreadableFile, require_version, write_atomically
 
 T = TypeVar("T")
-FORMAT = 2
+FORMAT = 3
 LARGEST_FILE = 256 * 2**20
 TOO_LARGE = f"a saved run holds at most {LARGEST_FILE >> 20} MB."
 
@@ -87,7 +87,7 @@ def read(path: Path, build: Callable[[dict[str, Any]], T]) -> tuple[T, int]:
         version, run = saved["version"], saved["run"]
         if version == 1:
             upgrade_from_1(run)
-        else:
+        elif version != 2:  # which only lacks each reply's `model_calls`
             require_version(path, version, FORMAT)
         if not {"id", "events"} <= set(run):
             raise LookupError

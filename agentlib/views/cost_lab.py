@@ -123,7 +123,7 @@ def bill(runs: Iterable[Run]) -> str:
 def charts(runs: Sequence[Run]) -> list[Chart]:
     limits, looks = runs[0].limits, [ENDINGS[ending_of(run)] for run in runs]
     measures: list[tuple[str, Sequence[float], float]] = [
-        ("Steps (model calls)", [run.steps for run in runs], limits.steps),
+        ("Steps", [run.steps for run in runs], limits.steps),
         ("Cost (US dollars)", [run.used.usd for run in runs], limits.usd),
         ("Time (simulated seconds)", [int(run.seconds) for run in runs], limits.seconds),
     ]

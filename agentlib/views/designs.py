@@ -15,11 +15,9 @@ def plot_designs(results: Results) -> Plot:
     name = min((n for n in scores if scores[n].rate == most.rate), key=lambda n: scores[n].steps)
     title = f"Best result: {most.passed} of {plural(most.trials, 'task')}. "
     title += f"Fewest steps to reach it: {name}"
-    plot = Plot(title, f"Decided by: {'; '.join(results.models)}", panels=3, size=(8.6, 3))
+    plot = Plot(title, f"Model: {'; '.join(results.models)}", panels=3, size=(8.6, 3))
     panels = {
-        ("steps (model calls) a task", BLUE): [
-            (s.steps, f"{s.steps:.1f}") for s in scores.values()
-        ],
+        ("steps a task", BLUE): [(s.steps, f"{s.steps:.1f}") for s in scores.values()],
         ("US dollars for 1,000 tasks", ORANGE): [thousand(s.usd) for s in scores.values()],
         ("tasks passed (%)", GREEN): [(100 * s.rate, s.cells[0]) for s in scores.values()],
     }

@@ -70,7 +70,7 @@ def plot_run(run: Run) -> Plot:
         spend.plot(steps, so_far, color=BLUE, marker="o" if len(costs) <= FEW else "")
     cost_axis(spend, "cost so far (US dollars)", run.usd)
     for axes in plot.axes:
-        whole_numbers(axes, "step (model call)", run.steps)
+        whole_numbers(axes, "step", run.steps)
     return plot
 
 
@@ -95,7 +95,7 @@ def plot_runs(runs: Sequence[Run]) -> Plot:
             usd = [float("nan") if run.usd is None else run.usd for _, run in group]
             steps.scatter(numbers, taken, area, colour, marker=marker, clip_on=False, label=label)
             spend.scatter(numbers, usd, area, colour, marker=marker, clip_on=False)
-    steps.set(ylabel="steps (model calls)")
+    steps.set(ylabel="steps")
     count_axis(steps, max(run.steps for run in runs) * 1.1)
     cost_axis(spend, "cost of the run (US dollars)", max(priced, default=None))
     plot.figure.legend(loc="outside right center", title="ended by")
@@ -123,7 +123,7 @@ def plot_tokens(runs: Mapping[str, Run], *, window: int | None = None) -> Plot:
         axes.axhline(window, color="black", linestyle="--", linewidth=1, label="context window")
     axes.set(ylabel="tokens sent in this step")
     count_axis(axes, max(window or 0, *peaks.values()) * 1.1)
-    whole_numbers(axes, "step (model call)", max(map(len, sent.values())))
+    whole_numbers(axes, "step", max(map(len, sent.values())))
     legend = plot.figure.legend(frameon=False, loc="outside right center", labelspacing=0.9)
     for text in legend.get_texts():
         text.set_parse_math(False)

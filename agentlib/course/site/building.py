@@ -1,6 +1,7 @@
 """Gather the pages, point their links at each other, and write them with navigation."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
@@ -36,7 +37,8 @@ class Site:
             linked.update(waiting)
 
     def add(self, pattern: str) -> list[Page]:
-        return [self.page(source) for source in files(self.course, pattern)]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:  # a lesson needs a kernel
+            return list(pool.map(self.page, files(self.course, pattern)))
 
     def page(self, source: Path) -> Page:
         if source not in self.pages:

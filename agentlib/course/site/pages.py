@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import mistune
@@ -49,7 +48,6 @@ def prose(markdown: str) -> str:
     return str(mistune.create_markdown(renderer=renderer, plugins=["table", "url"])(markdown))
 
 
-@cache
 def exporter() -> HTMLExporter:
     return HTMLExporter(  # type: ignore[no-untyped-call]
         config=Config({"NbConvertBase": {"display_data_priority": SHOWN}}),

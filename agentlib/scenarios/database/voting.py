@@ -25,6 +25,7 @@ APPROACHES = (
     "Use subqueries in place of JOINs.",
     "Write the simplest query that could answer it.",
 )
+NO_AGREEMENT = "(The attempts at a query did not agree, so check it before you rely on this.)"
 SQL_IN_TEXT = re.compile(r"\b(?:WITH|SELECT)\b[^;`]*\bFROM\b[^;`]*")
 
 
@@ -84,12 +85,16 @@ class Voting(Model):
     ) -> Reply:
         start = max(place for place, each in enumerate(messages) if speaker(each) == "user")
         question, kept, attempts = messages[start]["content"], list[Message](), list[Attempt]()
+        is_agreed = True
         for call, result in exchanges(messages[start:]):
             if call.name == "query":
                 is_the_winner_again = winner(attempts, self.votes) is not None
                 attempts.append(Attempt.of(call, result))
                 if not is_the_winner_again and winner(attempts, self.votes) is not attempts[-1]:
                     continue
+                voters = attempts[:-1] if is_the_winner_again else attempts
+                same = [e for e in voters if e.rows is not None and e.agrees_with(attempts[-1])]
+                is_agreed = len(same) >= self.votes
                 attempts = []
             kept += [Reply(calls=(call,)).message, tool_result(call, result)]
         kept += [each for each in messages[start + 1 :] if speaker(each) == "system"]
@@ -104,6 +109,8 @@ class Voting(Model):
             reply = self.model.reply([*messages[: start + 1], *kept], tools, options)
             if not kept and (reply.ending == "cut_off" or SQL_IN_TEXT.search(reply.text)):
                 reply = as_attempt(reply)
+            elif reply.text and not (reply.calls or is_agreed):
+                reply = replace(reply, text=f"{reply.text}\n\n{NO_AGREEMENT}")
         return replace(reply, calls=with_own_ids(reply.calls, messages))
 
 

@@ -43,7 +43,7 @@ class GiftPolicy:
         wishes.hear(goal)
         for call, said in scene.results("ask_user"):
             topic = TOPICS.get(call.arguments.get("question", ""), "other")
-            wishes.hear("" if said.startswith("Denied:") else said, topic)
+            wishes.hear("" if said.startswith("Denied") else said, topic)
         missing = [topic for topic in QUESTIONS if topic not in wishes.settled]
         may_ask = "ask_user" in scene.tools and not scene.results(SEARCH)
         if missing and may_ask and not scene.chance(self.skip_questions):
