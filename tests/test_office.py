@@ -180,3 +180,16 @@ def test_an_email_keeps_its_sender_and_every_attachment_that_can_be_read(tmp_pat
 def test_a_new_text_downloads_nothing_unasked():
     with pytest.raises(ModelError, match=r"download=True.*90 MB"):
         embed(["a text that no lesson has"])
+
+
+@pytest.mark.parametrize(
+    ("read", "other"),
+    [(read_texts, "b.RTF"), (lambda folder: csv_to_sqlite(folder, "new.db"), "b.xls")],
+)
+def test_a_file_that_would_be_left_out_is_named_until_it_is_converted(tmp_path, read, other):
+    (tmp_path / "a.csv").write_text("item,count\npen,2", encoding="utf-8")
+    (tmp_path / other).write_bytes(b"more")
+    with pytest.raises(ValueError, match=f"{other} would be left out"):
+        read(tmp_path)
+    (tmp_path / "b.csv").write_text("item,count\nink,3", encoding="utf-8")
+    assert read(tmp_path)

@@ -33,4 +33,4 @@ def explain_missing_imports() -> None:
         shell.showtraceback((type(error), error, trace), tb_offset=tb_offset)
 
     if shell := get_ipython():
-        shell.set_custom_exc((ImportError,), show)
+        shell.set_custom_exc((ImportError,), show)  # type: ignore[no-untyped-call]

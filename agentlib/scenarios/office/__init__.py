@@ -16,6 +16,8 @@ from agentlib.scenarios.office.columns import typed
 from agentlib.scenarios.office.rows import columns_in
 
 DOCUMENTS, PURCHASING = data("office", "documents"), data("office", "purchasing")
+OTHER_TABLES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+OTHER_TEXTS = (".doc", ".rtf", ".odt", ".pages", ".html", ".htm", ".msg", ".ppt", ".pptx")
 
 
 def read_texts(folder: str | Path) -> dict[str, str]:
@@ -24,7 +26,7 @@ def read_texts(folder: str | Path) -> dict[str, str]:
         file.relative_to(Path(folder).expanduser()).as_posix(): "\n\n".join(
             "\n".join(line.written for line in part) for part in parts_of(file)
         )
-        for file in files_in(folder, FORMATS)
+        for file in files_in(folder, FORMATS, OTHER_TEXTS + OTHER_TABLES)
     }
 
 
@@ -34,7 +36,7 @@ def csv_to_sqlite(folder: str | Path, path: str | Path) -> Path:
         raise FileExistsError(f"{path} exists already, and is never written over.")
     with tempfile.TemporaryDirectory(dir=path.parent) as draft:
         with closing(sqlite3.connect(Path(draft, "db"))) as db, db:
-            for file in files_in(folder, (".csv", ".tsv")):
+            for file in files_in(folder, (".csv", ".tsv"), OTHER_TABLES):
                 [lines] = parts_of(file)
                 try:
                     add_table(db, file.stem, lines)
@@ -43,10 +45,20 @@ def csv_to_sqlite(folder: str | Path, path: str | Path) -> Path:
         return Path(draft, "db").rename(path)
 
 
-def files_in(folder: str | Path, suffixes: Sequence[str]) -> list[Path]:
+def files_in(folder: str | Path, suffixes: Sequence[str], akin: Sequence[str]) -> list[Path]:
+    """A file `akin` to these must have been converted, or answers would rest on part of the data."""
     if not (folder := Path(folder).expanduser()).is_dir():
         raise FileNotFoundError(f"There is no folder {folder}.")
-    files = [file for file in visible(folder, recursive=True) if file.suffix.lower() in suffixes]
+    found = list(visible(folder, recursive=True))
+    files = [file for file in found if file.suffix.lower() in suffixes]
+    read = {file.with_suffix("") for file in files}
+    if unread := [
+        e.name for e in found if e.suffix.lower() in akin and e.with_suffix("") not in read
+    ]:
+        raise ValueError(
+            f"{', '.join(unread[:5])} would be left out; move each away, or save it under the same "
+            f"name as one of {', '.join(suffixes)}."
+        )
     if not files:
         raise ValueError(f"{folder} has no file that ends in {', '.join(suffixes)}.")
     check_limits(files)
