@@ -46,7 +46,7 @@ def csv_to_sqlite(folder: str | Path, path: str | Path) -> Path:
 
 
 def files_in(folder: str | Path, suffixes: Sequence[str], akin: Sequence[str]) -> list[Path]:
-    """A file `akin` to these must have been converted, or answers would rest on part of the data."""
+    """A file `akin` to these must have been converted, or answers would miss part of the data."""
     if not (folder := Path(folder).expanduser()).is_dir():
         raise FileNotFoundError(f"There is no folder {folder}.")
     found = list(visible(folder, recursive=True))
