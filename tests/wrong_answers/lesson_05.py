@@ -20,7 +20,7 @@ WRONG = {
     "on_approve": [
         ("approve(shown)", "approve(run.waiting_for)", "nobody has read"),
         ("    run.save(path)\n", "", "Save the run"),
-        (", agentlib.approve(shown)", "", "verdict"),
-        ("agentlib.approve(shown)", "shown", "agentlib.approve"),
+        (", approve(shown)", "", "verdict"),
+        ("approve(shown)", "shown", "`approve(shown)`"),
     ],
 }

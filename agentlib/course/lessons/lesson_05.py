@@ -15,7 +15,7 @@ PAUSE = "At a call that needs a person, yield `Guardrail(call)` and return."
 def pauses(library: Library) -> None:
     """A risky call waits for a person. A safe one does not."""
     run = library.run([look_up("Emma"), EMMA, look_up("Dune")], "Lent.")
-    library.expect_ran(["look_up Emma"], PAUSE)
+    library.expect_ran(["look_up Emma"], f"{PAUSE} No `for` over `reply.calls` may be left.")
     expect_waiting(run, EMMA, PAUSE)
 
 
@@ -122,7 +122,7 @@ def verify_on_approve(on_approve: Any) -> None:
     with TemporaryDirectory() as name:
         run.save(path := Path(name, "run.json"))
         case = "a run that ships a desk and then a piano; the page showed the desk"
-        why = "Load the run, and give `agent.resume` one verdict: `agentlib.approve(shown)`."
+        why = "Load the run, and give `agent.resume` one verdict: `approve(shown)`."
         attempt(partial(on_approve, agent, path, run.waiting_for), case, why)
         expect(shipped, ["desk"], f"what was shipped, for {case}", why)
         saved = Run.load(path).waiting_for

@@ -1,8 +1,7 @@
-import agentlib
-from agentlib import Run
+from agentlib import Run, approve
 
 
 def on_approve(agent, path, shown):
     run = Run.load(path)
-    agent.resume(run, agentlib.approve(shown))
+    agent.resume(run, approve(shown))
     run.save(path)
