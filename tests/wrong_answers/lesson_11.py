@@ -22,6 +22,7 @@ WRONG = {
     ],
     "observation_of": [
         ('unknown.", "unknown"', 'unknown.", "error"', "Silence"),
+        ('unknown.", "unknown"', 'lost.", "unknown"', "only the text"),
         ('"error" if result.get("isError") else ', "", "can be a failure"),
         ('result["content"]', 'result["content"][:1]', "every block"),
     ],

@@ -7,6 +7,7 @@ WRONG = {
     "majority": [
         ("tuple(sorted(map(repr, rows)))", "repr(rows)", "order"),
         ("tuple(sorted(map(repr, rows)))", "frozenset(map(repr, rows))", "twice"),
+        ("tuple(sorted(map(repr, rows)))", "frozenset(rows)", "cannot be a key"),
         ("filter(None, attempts)", "(e for e in attempts if e is not None)", "no vote"),
     ],
     "WhenStuck": [

@@ -94,8 +94,9 @@ def verify_observation_of(observation_of: Any) -> None:
         if not isinstance(seen, Observe) or seen.call != call:
             fail(repr(seen), "an Observe", case, "Return `Observe(call, text, outcome)`.")
         expect(seen.outcome, outcome, f"{case}: the outcome", mistake)
-        if not all(each in seen.result for each in words):
-            fail(repr(seen.result), f"a result with {words} in it", case, mistake)
+        if not all(each.lower() in seen.result.lower() for each in words):
+            why = mistake if response else "The model reads only the text, so say it there too."
+            fail(repr(seen.result), f"a result with {words} in it", case, why)
 
 
 def verify_unchanged(unchanged: Any) -> None:

@@ -7,6 +7,7 @@ from agentlib.course.exercise import Exercise, attempt, expect, fail
 from agentlib.messages import Json, tool_result, user
 
 DOUBT = "It is stored as 'NL'."
+UNWIELDY = "A list cannot be a key, and `None` cannot be sorted among numbers; a row's `repr` can."
 
 
 @tool
@@ -60,7 +61,8 @@ def verify_majority(majority: Any) -> None:
     ]
     for attempts, wanted, why in cases:
         case = repr(attempts)
-        expect(attempt(partial(majority, attempts), case, why), wanted, case, why)
+        crashed = why if None in attempts else UNWIELDY
+        expect(attempt(partial(majority, attempts), case, crashed), wanted, case, why)
 
 
 def verify_WhenStuck(WhenStuck: Any) -> None:
