@@ -81,6 +81,12 @@ READ = {
         "Total: $1,240\n50% deposit: $620\nBalance on delivery: $620",
         "Total: $1,240\nPrices include tax, delivery and assembly.",
         "Total fee: $1,240",
+        "Fuser unit: $1,100\nLabour: $140\nTotal: $1,240\nThere is no call-out fee.",
+        "Switch  1  940.00  940.00T\nCable  2  150.00  300.00T\nTOTAL  $1,240.00",
+        "Desks ...... 1,240.00\nShipping ...... free\nTOTAL USD ...... 1,240.00",
+        "To fit the sockets it's $1,000 + 24% VAT, so $1,240 altogether.",
+        "Replacing it comes to $1,240, parts, labor and tax included.",
+        "The pump has seized. We will replace it.\nTotal: $1,240\nTax included in total: $240",
         "Our price is set out below.\nTotal: $1,240\nWe ask for $500 down to book the crew.",
         "Total: $1,240\nWe invoice 30% at the start and the rest on completion.",
         "Subtotal: $1,240\nTax: $0.00\nTotal: $1,240",
@@ -234,6 +240,26 @@ def test_a_doubt_shows_the_line_that_caused_it_and_the_likely_total(line):
     assert reading.total == 1704
     [doubt] = reading.doubts
     assert doubt.endswith(f'"{line}" (line 3)')
+
+
+@pytest.mark.parametrize("layout", ["{}\nTotal: £1,704 inc VAT", "Total: £1,704 inc VAT\n{}"])
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The legs are sold apart.",
+        "This offer is withdrawn.",
+        "This quote is no longer valid.",
+        "Cables are not provided.",
+        "You'd pick up the crew's flights.",
+        "The city will want a few hundred for the permit.",
+        "Pricing is per guest; please send your headcount.",
+        "No installation costs are included.",
+        "Prices are without shipping costs.",
+        "Per le tracce dovrete chiamare un muratore.",
+    ],
+)
+def test_a_condition_with_no_figure_is_a_doubt_wherever_it_stands(layout, sentence):
+    assert read(layout.format(sentence)).doubts
 
 
 @st.composite

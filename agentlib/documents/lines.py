@@ -64,11 +64,13 @@ def shortened(text: str, length: int) -> str:
 
 
 def text_lines(text: str, source: str = "") -> list[Line]:
-    """Plain text or Markdown. A bar, a tab or a wide gap ends a cell."""
+    """Plain text or Markdown. A bar, a tab, a wide gap or a row of dots ends a cell."""
     lines = []
     for number, written in enumerate(re.split(r"\r\n?|\n", text), 1):
         raw = MARKUP.sub("", written).strip()
-        cells = raw.strip("|").split("|") if "|" in raw else re.split(r"\s{2,}|\t", raw)
+        cells = (
+            raw.strip("|").split("|") if "|" in raw else re.split(r"\s?\.{4,}\s*|\s{2,}|\t", raw)
+        )
         if not re.fullmatch(r"[-=:| ]+", raw):
             lines.append(Line("\t".join(map(tidy, cells)), number, source, written=written))
     return lines

@@ -11,7 +11,7 @@ from .amounts import Amount, find_amounts
 from .words import has, is_label, normalized
 
 SENTENCE_END = re.compile(r"(?<!\b\w)[.!?] +(?=[^\W\d])|; ")
-ENDS_A_CELL = re.compile(r"(?i)\.?$|\t|[.,;] | ?[(+]| (?:inc|ex|plus|iva|vat|tax)")
+ENDS_A_CELL = re.compile(r"(?i)[.T]?$|\t|[.,;] | ?[(+]| (?:inc|ex|plus|iva|vat|tax)")
 
 
 @dataclass(frozen=True, eq=False)

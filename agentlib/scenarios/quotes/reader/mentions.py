@@ -22,7 +22,7 @@ def mentions_in(text: str) -> tuple[Mention, ...]:
     for sentence in SENTENCE_END.split(normalized(text)):
         if has(sentence, "aside") and not has(sentence, *TOPICS):
             continue
-        is_priced = "¤" in sentence or has(sentence, "price", "total")
+        is_priced = "¤" in sentence or has(sentence, "price", "total", "money_talk")
         spoken_of = {
             PERIOD: has(sentence, "period"),
             UNIT: has(sentence, "each") or (is_priced and has(sentence, "per")),
@@ -39,7 +39,7 @@ def mentions_in(text: str) -> tuple[Mention, ...]:
 def costs_in(sentence: str) -> Iterator[Mention]:
     # "Delivery <tab> Included" is one clause, and so is "VAT (not included)".
     sentence = re.sub(
-        r"[\t(]+(?=(?:no[tn] )?(?:incl|compres|free|grat|e[xs][ce]|no$))", " ", sentence
+        r"[\t(]+(?=(?:no[tn] )?(?:incl|compres|free|grat|zero|e[xs][ce]|no$))", " ", sentence
     )
     clauses = CLAUSE_END.split(sentence)
     is_logistics = has(sentence, "when", "no_cost") and not has(sentence, "fee")
@@ -62,7 +62,7 @@ def is_included(clauses: list[str], place: int) -> bool:
     is_item = not re.search(r"\b(?:is|are|will|to be|at|as|è|sono|sarà|di legge)\b|%", clause)
     opens = any(re.search(rf"{pattern('including').pattern}\W+\w", each) for each in before)
     closes = any(re.search(rf"\b(?:and|e)\b.*{pattern('included').pattern}", e) for e in after)
-    is_listed = is_item and (opens or (closes and is_only(clause, *TOPICS)))
+    is_listed = is_item and (opens or (closes and len(clause.split()) < 3))
     return is_listed or has(clause, "included", "including")
 
 
@@ -122,10 +122,14 @@ def not_understood(lines: list[Line], account: Account) -> Iterator[Line]:
 
 def may_matter(sentence: str, after_total: bool) -> bool:
     """Small print follows the total, so there a sentence must be of an everyday kind. Elsewhere,
-    that holds if it speaks of money."""
-    text = normalized(sentence)
-    is_prose = len(re.findall(r"(?<![\w@./])[a-zà-ù']+\b(?![@.]\w)", sentence)) > 3
+    that holds if it speaks of money, or of what someone other than the supplier is yet to do."""
+    text, words = normalized(sentence), re.findall(r"(?<![\w@./])[a-zà-ù']+\b(?![@.]\w)", sentence)
+    if "¤" in text or len(words) < 4:
+        return "¤" not in text and len(words) > 1 and has(text, "reservation")
+    is_near_money = after_total or has(text, "money_talk")
+    if has(text, "reservation") or (is_near_money and has(text, "partial")):
+        return True
     is_about_time = has(text, "when") and not has(text, "condition")
     is_everyday = is_about_time or has(text, "everyday", "instalment", "aside", "included", "tax")
-    is_near_money = "¤" not in text and (after_total or has(text, "money_talk"))
-    return is_prose and is_near_money and (has(text, "partial") or not is_everyday)
+    is_promise = has(text, "we") and not has(text, "hedge", "condition")
+    return not is_everyday and (is_near_money or (has(text, "outlook") and not is_promise))
