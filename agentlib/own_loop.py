@@ -115,7 +115,10 @@ def completed(event: object, agent: Parts, run: Run, meter: Meter, seconds: floa
             return event
         case Done(status="done" | "stopped" | "failed", text=str()):
             return event
-    raise LoopError(f"The loop yielded {event!r:.200}, which is not a well-formed event.")
+    raise LoopError(
+        f"The loop yielded {event!r:.200}, which is not a well-formed event. A result, a problem "
+        "or an answer must be a string."
+    )
 
 
 def next_call(run: Run, call: object) -> Call:

@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 
 from agentlib.course import Lesson
-from agentlib.course.exercise import mark
+from agentlib.course.exercise import Exercise, attempt, mark
 from tests.notebooks import LESSONS
 
 NUMBERS = [int(path.name[:2]) for path in LESSONS]
@@ -53,3 +53,9 @@ def test_neither_position_nor_length_gives_a_quiz_away(number):
     for extreme in (max, min):
         hits = [extreme((text for text, _ in q.options()), key=len) == q.right[0] for q in quiz]
         assert sum(hits) <= len(quiz) / 2
+
+
+def test_a_name_that_is_not_defined_gets_no_advice_about_something_else():
+    exercise = Exercise("answer", lambda answer: attempt(answer, "a case", "Return None."))
+    result = mark(exercise, lambda: eval("not_run_yet"))
+    assert "run the cells above" in result.mistake and "not_run_yet" in result.actual

@@ -186,3 +186,9 @@ def test_the_local_model_is_still_sent_its_budget_for_thinking():
     request = for_llama_cpp({"model": "m", **recorded("lesson-15-thinking").settings})
     sent = Dialect.of(NOT_STARTED, (), is_ollama=False).translate(CHAT, request, streaming=True)
     assert sent["reasoning_budget_tokens"] == 250
+
+
+@pytest.mark.parametrize("messages", ["hello", ["hello"], []])
+def test_what_is_not_a_list_of_messages_gets_plain_words(messages):
+    with pytest.raises(ModelError, match="These are not messages"):
+        recorded("lesson-01").reply(messages)

@@ -55,7 +55,7 @@ def attempt(function: Callable[[], Any], case: str, mistake: str) -> Any:
     """Call the learner's code where a crash has a likely cause that is worth naming."""
     try:
         return function()
-    except NotImplementedError:
+    except (NotImplementedError, NameError):
         raise
     except Exception as error:
         fail(crash(error), "no exception", case, mistake)
@@ -74,6 +74,9 @@ def mark(exercise: Exercise, answer: object) -> Result:
         return ENDLESS
     except LoopError as error:
         return Result("not yet right", str(error))
+    except NameError as error:
+        mistake = "A name is not defined. Check its spelling, or run the cells above."
+        return Result("not yet right", mistake, "", "no exception", crash(error))
     except (Exception, SystemExit) as error:
         mistake = "Your code raised an error, or returned something of another shape than asked."
         return Result("not yet right", mistake, "", "no exception", crash(error))

@@ -95,7 +95,13 @@ class Marking:
             raise Unmet("With no tools it is a chat. Give it one.")
         for each in self.tools:
             if not any(played.run.results(each.name) for played in self.as_written.values()):
-                raise Unmet(f"No script has a call to `{each.name}` that worked.")
+                runs = (played.run for played in self.as_written.values())
+                failed = [
+                    e.result for run in runs for e in run.observations if e.outcome == "error"
+                ]
+                raise Unmet(
+                    " ".join([f"No script has a call to `{each.name}` that worked.", *failed[:1]])
+                )
         return ", ".join(each.name for each in self.tools)
 
     def asks_first(self) -> str:

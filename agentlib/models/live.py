@@ -7,6 +7,7 @@ from typing import Any
 from agentlib.messages import Json, Message, Reply
 from agentlib.models.base import DEFAULTS, Model, ModelError, Options
 from agentlib.models.failures import NO_REPLY
+from agentlib.models.history import history_fault
 from agentlib.models.normalize import with_own_ids
 from agentlib.models.pieces import Listener
 from agentlib.models.server import Server
@@ -52,6 +53,8 @@ class LiveModel(Model):
     def reply(
         self, messages: Sequence[Message], tools: Sequence[Json] = (), options: Options = DEFAULTS
     ) -> Reply:
+        if not (messages and isinstance(messages[0], dict)):  # the rest is for the server to judge
+            raise ModelError(f"These are not messages: {history_fault(messages)}.")
         request, listener = self.request(messages, tools, options), Listener(options)
         if options.on_text is None or options.schema:  # JSON may yet lose its added nulls
             response = self.post(self.path, request, options.seconds)

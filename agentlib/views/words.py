@@ -17,7 +17,7 @@ ACTED = {
     "not needed": "The code runs {}.",
     "approved": "Approved. The code runs {} with exactly what was shown.",
     "edited": "Edited and approved. The code runs {} with the edit.",
-    "waived": "Approval is off. The code runs {}, and no person has seen it.",
+    "waived": "Nobody was asked. The code runs {}, and no person has seen it.",
 }
 
 

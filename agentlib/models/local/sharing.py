@@ -20,7 +20,7 @@ from agentlib.runtime.catalogue import LOCAL_BYTES
 from agentlib.runtime.settings import setting
 from agentlib.runtime.storage import write_atomically
 
-SET_UP = "run `python start.py local`, or press the button in lesson 00"
+SET_UP = "press the button in lesson 00, or run `python start.py local` where you started"
 DEFAULTS = {"AGENTLIB_LOCAL_CONTEXT": 8192, "AGENTLIB_LOCAL_IDLE_SECONDS": 600}
 CLASS_MODEL, NOTICE = "AGENTLIB_CLASS_MODEL", "agentlib-model-address"
 NOT_LENT = (
