@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from agentlib import Agent, ChatModel, Limits, ResponsesModel
+from agentlib import Agent, ChatModel, Limits, ModelError, ResponsesModel
 from agentlib.messages import user
 from agentlib.models.base import Options
 from agentlib.models.dialect import CHAT, Dialect

@@ -91,8 +91,11 @@ def is_offered(entry: Entry) -> bool:
     """It stands in a sentence such as "We can supply the desks for $1,240, delivered"."""
     label = entry.label
     is_taxed = has(entry.tail, "tax") and has(entry.tail, "including", "included")
-    leads_up = has(label, "leads_up") or pattern("total").match(entry.tail.lstrip())
-    leads_up = leads_up or (is_taxed and len(label.split()) > 4)
+    leads_up = (
+        has(label, "leads_up")
+        or pattern("total").match(entry.tail.lstrip())
+        or (is_taxed and len(label.split()) > 4)
+    )
     is_a_cost = has(" ".join(label.split()[:4]), *TOPICS) and not has(label, "no_cost", "offers")
     is_part = is_a_cost or has(label, "partial", "instalment", "aside", "discount", "subtotal")
     is_offer = entry.says(*SUMS, "offers", "including", "included") and len(label.split()) > 2
