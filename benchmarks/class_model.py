@@ -4,7 +4,6 @@ python -m benchmarks.class_model [LEARNERS]      30 by default; needs `python st
 """
 
 import os
-import signal
 import statistics
 import subprocess
 import sys
@@ -28,10 +27,11 @@ def question(learner: int, folder: Path) -> None:
 
 
 def quote_run(learner: int, folder: Path) -> None:
-    outbox = Outbox(folder / str(learner))
-    agent = build_quote_agent(LocalModel(), None, outbox, limits=Limits(seconds=PATIENCE))
+    outbox, limits = Outbox(folder / str(learner)), Limits(seconds=PATIENCE)
+    agent = build_quote_agent(LocalModel(), None, outbox, limits=limits, approve=lambda call: True)
     goal = f"Find the cheapest quote and email a summary to buyer{learner}@example.com."
-    assert agent.run(goal, approve=lambda call: True).status == "done"
+    run = agent.run(goal)
+    assert run.status == "done", run.reason
 
 
 def main(size: int, folder: Path) -> None:
@@ -61,4 +61,4 @@ if __name__ == "__main__":
                 os.environ[CLASS_MODEL] = scratch
                 main(int(sys.argv[1]) if sys.argv[1:] else 30, Path(scratch))
             finally:
-                teacher.send_signal(signal.SIGINT)
+                teacher.terminate()

@@ -1,7 +1,6 @@
 """`agentlib local`, against a stand-in hub."""
 
 import shutil
-import signal
 import stat
 import subprocess
 import sys
@@ -119,6 +118,6 @@ def test_a_class_shares_one_model_and_downloads_nothing(hub, tmp_path, capsys, m
             assert hub.sent == len(hub.content) and not course_model().exists()
             assert len(list((tmp_path / "state").rglob("owner"))) == 1
         finally:
-            teacher.send_signal(signal.SIGINT)
+            teacher.terminate()
     with pytest.raises(ModelError, match="ask your teacher"):
         ask([user("hello")])

@@ -1,6 +1,7 @@
 """Download a real model (1.9 GB) that runs on this computer, and make the course use it."""
 
 import argparse
+import signal
 from pathlib import Path
 
 from agentlib.models.local.files import course_model
@@ -39,6 +40,7 @@ def main(args: argparse.Namespace) -> int:
         fetch(course_model(), say, progress)
         own_address(course_model())
         say(f"Lending it to whoever has {CLASS_MODEL}={folder}. Ctrl+C ends that.")
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a service is stopped
         lend(folder)
     try:
         set_up(say, progress, args.file)
