@@ -46,11 +46,12 @@ def environment():
     return variables
 
 
-def succeeds(*arguments):
-    # type: (str) -> bool
-    """Run .venv's Python with these arguments."""
+def succeeds(*arguments, **settings):
+    # type: (str, str) -> bool
+    """Run .venv's Python with these arguments, and these settings added to its environment."""
+    variables = dict(environment(), **settings)
     try:
-        return subprocess.call((str(PYTHON),) + arguments, cwd=ROOT, env=environment()) == 0
+        return subprocess.call((str(PYTHON),) + arguments, cwd=ROOT, env=variables) == 0
     except OSError:
         return False
 
@@ -63,17 +64,17 @@ def wanted_stamp():
 
 
 def mirror():
-    # type: () -> tuple[str, ...]
+    # type: () -> dict[str, str]
     """uv reads none of pip's settings, so it is told of the index that pip was given, if any."""
     settings = subprocess.run([PYTHON, "-m", "pip", "config", "list"], capture_output=True).stdout
     found = re.search(r"\.index-url='(.+)'", os.fsdecode(settings))
-    return ("--default-index", found[1]) if found else ()
+    return {"UV_DEFAULT_INDEX": found[1]} if found else {}
 
 
 def install_quickly(wanted):
     # type: (tuple[str, ...]) -> bool
     has_uv = succeeds(*PIP + ("--quiet", "-c", "requirements.txt", "uv"))
-    return has_uv and succeeds("-m", "uv", "pip", "install", "--system-certs", *mirror() + wanted)
+    return has_uv and succeeds("-m", "uv", "pip", "install", "--system-certs", *wanted, **mirror())
 
 
 def install(extra):

@@ -34,7 +34,7 @@ def load(folder):
     module.installs = []
     module.pip_outcome = lambda: True
 
-    def succeeds(*arguments):
+    def succeeds(*arguments, **settings):
         if "-e" in arguments:
             module.installs.append(arguments)
             return module.pip_outcome()
@@ -87,7 +87,7 @@ def test_pip_takes_over_where_uv_fails(start):
 def test_uv_uses_the_mirror_that_pip_was_given(start, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", "http://127.0.0.1:9/simple")
     start.PYTHON = sys.executable
-    assert start.mirror() == ("--default-index", "http://127.0.0.1:9/simple")
+    assert start.mirror() == {"UV_DEFAULT_INDEX": "http://127.0.0.1:9/simple"}
 
 
 @pytest.mark.parametrize("name", ["requirements.txt", "pyproject.toml"])

@@ -95,9 +95,8 @@ class Deliberate(Model):
 
     def most_read(self, tokens: int) -> int:
         """The most input that a step can use, if the messages and tools alone take `tokens`."""
-        return size(list(examples(len(EXAMPLES)))) + 3 * (
-            tokens + size(WHAT_NEXT) + REASONING_TOKENS
-        )
+        one_request = tokens + size(WHAT_NEXT) + REASONING_TOKENS
+        return 3 * one_request + size(list(examples(len(EXAMPLES))))
 
     def reply(
         self, messages: Sequence[Message], tools: Sequence[Json] = (), options: Options = DEFAULTS
