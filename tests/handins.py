@@ -13,7 +13,8 @@ def worked(number=0, *, answers=None, before=None):
     lesson = Lesson(number)
     for place, exercise in enumerate(lesson.exercises, 1):
         check = f"lesson.check({place}, {exercise.name})"
-        index = next(n for n, cell in enumerate(notebook.cells) if cell.source.endswith(check))
+        endings = (check, "lesson.edit_loop()") if place == 1 else check
+        index = next(n for n, cell in enumerate(notebook.cells) if cell.source.endswith(endings))
         solution = lesson.solution_file(place).read_text(encoding="utf-8")
         if (answer := (answers or {}).get(place, solution)) is not None:
             notebook.cells[index].source = f"{answer}\n\n{check}"

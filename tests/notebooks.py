@@ -81,6 +81,7 @@ def execute(notebook, folder, *, live=False):
             timeout=1800 if live else 180,
             startup_timeout=180,
             kernel_name="python3",
+            shutdown_kernel="immediate",  # no learner waits for that
             store_widget_state=False,
             record_timing=False,
             coalesce_streams=True,

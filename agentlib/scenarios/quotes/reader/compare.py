@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from agentlib.documents.errors import DocumentError
@@ -37,14 +38,20 @@ def survey(path: str | Path) -> list[Reading]:
 
 
 def read_file(file: Path) -> list[Reading]:
-    name, data = tidy(file.name), b""
+    name = tidy(file.name)
     try:
-        parts = read_parts(name, data := file.read_bytes(), lambda each: not BROCHURE.search(each))
+        return readings_of(name, file.read_bytes())
+    except OSError as error:
+        return [Reading(name, doubts=(f"cannot be opened ({error.strerror})",))]
+
+
+@lru_cache(maxsize=16)  # an eval reads the same few files in every trial
+def readings_of(name: str, data: bytes) -> list[Reading]:
+    try:
+        parts = read_parts(name, data, lambda each: not BROCHURE.search(each))
         readings = read_document(parts, name)
     except (DocumentError, QuoteError) as error:
         readings = [Reading(name, doubts=(str(error),))]
-    except OSError as error:
-        readings = [Reading(name, doubts=(f"cannot be opened ({error.strerror})",))]
     digest = hashlib.sha256(data).hexdigest()[:32]
     return [replace(each, digest=digest) for each in readings]
 
