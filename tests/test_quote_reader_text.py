@@ -156,6 +156,15 @@ DOUBTED = {
         "Total: $1,240\nTotal with express service: $1,400",
         "Total: $1,240\nAmount due: $990",
     ],
+    "a part, with its tax": [
+        "Labour for the upstairs rooms alone: £300 inc VAT",
+        "The chairs we sold you last year: £900 inc VAT",
+        "It comes to £465 a door, tax included.",
+        "It comes to £465 now, tax included, then the same in May.",
+        "Net £1,000\nVAT 20%\nTotal labour £1,200",
+        "Total: £1,200 inc VAT\nThere is no fixed charge for the crane.",
+        "Total: £1,200 inc VAT\nNo installation cost has been added.",
+    ],
     "whole price": ["Total labour: $300", "Total per desk: $310", "Total: from $990"],
     "one final amount": [
         "Total: $1,000 - $1,200",

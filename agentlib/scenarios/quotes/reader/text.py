@@ -62,7 +62,8 @@ def doubts_about(
         yield line, f"this speaks of {topic}, which the total may leave out"
     for entry in account.unexplained:
         yield entry.line, "the total does not account for this amount"
-    ends_with_tax = account.in_sum and (account.has_tax or any(map(is_tax, account.in_sum[-3:])))
+    ends_with_tax = len(account.in_sum) > 1 and any(map(is_tax, account.in_sum[-3:]))
+    ends_with_tax |= bool(account.in_sum) and account.has_tax and is_led_up_to(total)
     is_worked_out = ends_with_tax and total.says("total", "due") and not total.says("partial")
     may_be_for_one = has(account.text.lower(), "quantity") and not total.says("total", "due")
     if total.value <= 0 or GOES_ON.match(total.tail):
@@ -90,17 +91,17 @@ def says_no_more(text: str) -> bool:
 def is_offered(entry: Entry) -> bool:
     """It stands in a sentence such as "We can supply the desks for $1,240, delivered"."""
     label = entry.label
-    is_taxed = has(entry.tail, "tax") and has(entry.tail, "including", "included")
-    leads_up = (
-        has(label, "leads_up")
-        or pattern("total").match(entry.tail.lstrip())
-        or (is_taxed and len(label.split()) > 4)
-    )
     is_a_cost = has(" ".join(label.split()[:4]), *TOPICS) and not has(label, "no_cost", "offers")
     is_part = is_a_cost or has(label, "partial", "instalment", "aside", "discount", "subtotal")
     is_offer = entry.says(*SUMS, "offers", "including", "included") and len(label.split()) > 2
-    is_plain = says_no_more(entry.tail) or (is_taxed and not has(entry.tail, "hedge", "partial"))
-    return bool(leads_up) and is_offer and not is_part and is_plain
+    is_a_list = re.fullmatch(rf",.*{pattern('included').pattern}\W*", entry.tail)
+    is_plain = says_no_more(entry.tail) or (is_a_list and not has(entry.tail, "hedge", "partial"))
+    return is_led_up_to(entry) and is_offer and not is_part and bool(is_plain)
+
+
+def is_led_up_to(entry: Entry) -> bool:
+    """As in "it comes to $1,240" or "$1,240 altogether", and not as a row with a label."""
+    return has(entry.label, "leads_up") or bool(pattern("total").match(entry.tail.lstrip()))
 
 
 def find_currency(total: Entry, entries: list[Entry], text: str) -> str:
