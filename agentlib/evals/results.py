@@ -92,7 +92,7 @@ class Results(list[Result]):
         rows = [HEADINGS, *((name, *self.score(name).cells) for name in self.configurations)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        lines += [f"Model: {model}" for model in self.models]
+        lines += [f"Run on: {model}" for model in self.models]
         if crashes := [result for result in self if result.run is None]:
             lines.append(f"{len(crashes)} crashed, the first with {crashes[0].faults['crash']}")
         return "\n".join(lines)

@@ -15,7 +15,7 @@ def plot_designs(results: Results) -> Plot:
     name = min((n for n in scores if scores[n].rate == most.rate), key=lambda n: scores[n].steps)
     title = f"Best result: {most.passed} of {plural(most.trials, 'task')}. "
     title += f"Fewest steps to reach it: {name}"
-    plot = Plot(title, f"Model: {'; '.join(results.models)}", panels=3, size=(8.6, 3))
+    plot = Plot(title, f"Run on: {'; '.join(results.models)}", panels=3, size=(8.6, 3))
     panels = {
         ("steps a task", BLUE): [(s.steps, f"{s.steps:.1f}") for s in scores.values()],
         ("US dollars for 1,000 tasks", ORANGE): [thousand(s.usd) for s in scores.values()],
