@@ -65,6 +65,14 @@ def test_it_is_a_chat_model_that_streams_and_costs_nothing_known(model):
     assert len(pieces) > 1 and "".join(pieces) == reply.text == model.reply(HELLO, (), SHORT).text
 
 
+def test_a_process_whose_command_line_is_still_empty_is_not_taken_for_dead(model, monkeypatch):
+    real, at_first = psutil.Process.cmdline, [[], []]
+    monkeypatch.setattr(
+        psutil.Process, "cmdline", lambda self: at_first.pop() if at_first else real(self)
+    )
+    assert model.reply(HELLO, (), SHORT).text
+
+
 def test_programs_that_start_together_share_one_process(model):
     code = "from agentlib.models.local import *; import sys; print(address_of(Path(sys.argv[1])))"
     command = [sys.executable, "-c", code, model.file]

@@ -119,6 +119,8 @@ def start(file: Path, folder: Path) -> None:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     (folder / "owner").write_text(f"{process.pid} {folder.name}", encoding="utf-8")
+    while not is_running(folder) and process.poll() is None:  # its command line is empty at first
+        time.sleep(0.01)
 
 
 def require_model(file: Path) -> None:
